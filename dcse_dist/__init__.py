@@ -1,0 +1,1 @@
+"""Dependent co-substructure extraction (Yokoi et al. 2017) at corpus scale."""

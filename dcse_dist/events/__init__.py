@@ -1,0 +1,1 @@
+"""From trees to event pairs, and from a subtree back to text."""

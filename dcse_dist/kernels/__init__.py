@@ -1,0 +1,1 @@
+"""Word vectors, whitening, kernels and their incomplete-Cholesky maps."""

@@ -1,0 +1,1 @@
+"""What analysts read: rules, queries, the report and exports."""

@@ -1,0 +1,1 @@
+"""The run folder, table schemas, the Dask connection and progress."""

@@ -1,0 +1,1 @@
+"""Metropolis-Hastings over subtrees. Arrays in, arrays out: no Dask and no files."""

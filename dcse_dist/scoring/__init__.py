@@ -1,0 +1,1 @@
+"""PHSIC, test-time DCSE, baselines and AUC."""
