@@ -1,0 +1,174 @@
+"""Which words of a sentence are events, and whose."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dcse_dist.corpus.document import Sentence
+from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
+from dcse_dist.events.trees import Tree, build_tree
+
+_REPORTING = frozenset(
+    {
+        "say",
+        "tell",
+        "ask",
+        "answer",
+        "reply",
+        "exclaim",
+        "remark",
+        "inquire",
+        "enquire",
+        "retort",
+        "quote",
+        "quoth",
+    }
+)
+# These report only when they have a clause or a quotation to report: "cried the king", but "she cried".
+_MAY_REPORT = frozenset(
+    "add admit announce argue believe call claim comment continue cry declare explain murmur mutter note "
+    "observe repeat report respond return scream shout sigh sob state suggest suppose think warn whisper".split()  # noqa: SIM905
+)
+# "began to weep" is an event of weeping.
+_ASPECTUAL = frozenset({"begin", "start", "continue", "proceed", "commence", "manage"})
+
+
+@dataclass(frozen=True)
+class EventOptions:
+    unit: str = "clause"
+    max_gap: int = 2
+    protagonist: str = "mask"
+
+
+@dataclass
+class Event:
+    sentence: int
+    root: int
+    verb: str
+    slot: str
+    negated: bool
+    chain: int  # the protagonist
+    mention: int  # the word that stands for the protagonist; -1 if none does
+    tree: Tree
+
+
+def find_events(
+    sentence: Sentence, number: int, options: EventOptions, counts: Counter[str]
+) -> Iterator[Event]:
+    """An event for each protagonist of each verb. `counts` is told what each filter leaves out."""
+    syntax = Syntax(sentence)
+    clause = options.unit == "clause"
+    for root in _clause_roots(syntax, counts) if clause else _sentence_root(syntax, counts):
+        protagonists: dict[int, tuple[int, str]] = {}
+        for word, slot in syntax.arguments(root) if clause else _direct_arguments(syntax, root):
+            if sentence.entities[word] >= 0:
+                protagonists.setdefault(sentence.entities[word], (word, slot))
+        if not protagonists:
+            counts["left out: no protagonist as subject or object"] += 1
+        for chain, (mention, slot) in protagonists.items():
+            if options.protagonist == "mask":
+                tree = build_tree(syntax, root, clause=clause, masked=_mentions(syntax, chain), slot=slot)
+            else:
+                tree = build_tree(syntax, root, clause=clause, masked=(), slot=None)
+            yield Event(
+                number, root, syntax.lemmas[root], slot, syntax.is_negated(root), chain, mention, tree
+            )
+
+
+def ready_made_event(sentences: Sequence[Sentence], paragraph: int, mask: bool) -> Event | None:
+    """One side of a ready-made pair: its longest sentence, whole, whatever its verb."""
+    numbers = [number for number, sentence in enumerate(sentences) if sentence.paragraph == paragraph]
+    if not numbers:
+        return None
+    number = max(numbers, key=lambda number: len(sentences[number].words))
+    syntax = Syntax(sentences[number])
+    root, subject = syntax.root, syntax.child(syntax.root, "nsubj", "nsubj:pass")
+    slot = OBJECT if syntax.is_verb(root) and syntax.is_passive(root) else SUBJECT
+    if mask and subject is not None and _is_pronoun_or_name(syntax, subject):
+        mention, tree = subject, build_tree(syntax, root, clause=False, masked={subject}, slot=slot)
+    elif mask and (target := _placeholder_object(syntax)) is not None:
+        slot = OBJECT
+        mention, tree = target, build_tree(syntax, root, clause=False, masked={target}, slot=slot)
+    else:
+        mention, tree = -1, build_tree(syntax, root, clause=False, masked=(), slot=None)
+    return Event(number, root, syntax.lemmas[root], slot, syntax.is_negated(root), -1, mention, tree)
+
+
+def _is_pronoun_or_name(syntax: Syntax, word: int) -> bool:
+    sentence = syntax.sentence
+    named = sentence.upos[word] == "PROPN" or sentence.words[word] == "X"
+    return named or sentence.xpos[word] == "PRP"
+
+
+def _placeholder_object(syntax: Syntax) -> int | None:
+    """The X of "the police arrested X", as users write it after reading the rules."""
+    word = syntax.child(syntax.root, "obj", "iobj")
+    return word if word is not None and syntax.sentence.words[word] == "X" else None
+
+
+def _mentions(syntax: Syntax, chain: int) -> set[int]:
+    """All words that name the protagonist. A reflexive stays: "X find oneself" is not "X find"."""
+    return {
+        word
+        for word, entity in enumerate(syntax.sentence.entities)
+        if entity == chain and not syntax.sentence.words[word].endswith(("self", "selves"))
+    }
+
+
+def _clause_roots(syntax: Syntax, counts: Counter[str]) -> Iterator[int]:
+    for word, relation in enumerate(syntax.deprels):
+        if relation == "cop" or (syntax.lemmas[word] == "be" and syntax.is_verb(word)):
+            counts['left out: the verb is "be"'] += 1
+        elif not syntax.is_verb(word) or relation in ("amod", "compound", "case", "mark", "fixed"):
+            continue
+        elif _reports(syntax, word):
+            counts["left out: reporting verb"] += 1
+        elif _is_aspectual(syntax, word):
+            continue
+        elif _heads_clause(syntax, word):
+            yield word
+
+
+def _heads_clause(syntax: Syntax, verb: int) -> bool:
+    """The "marry" of "wanted to marry" has not happened: it is part of the wanting, as are its conjuncts."""
+    first = (
+        syntax.heads[verb] if syntax.deprels[verb] == "conj" and syntax.child(verb, "nsubj") is None else verb
+    )
+    if syntax.deprels[first] != "xcomp" or syntax.sentence.xpos[verb] == "VBD":
+        return True
+    return _is_aspectual(syntax, syntax.heads[first])
+
+
+def _is_aspectual(syntax: Syntax, verb: int) -> bool:
+    if syntax.lemmas[verb] not in _ASPECTUAL or syntax.is_negated(verb):
+        return False
+    complement = syntax.child(verb, "xcomp")
+    return complement is not None and syntax.is_verb(complement)
+
+
+def _reports(syntax: Syntax, verb: int) -> bool:
+    if syntax.lemmas[verb] not in _MAY_REPORT:
+        return syntax.lemmas[verb] in _REPORTING
+    subject = syntax.child(verb, "nsubj")
+    inverted = subject is not None and subject > verb
+    return inverted or syntax.deprels[verb] == "parataxis" or syntax.child(verb, "ccomp") is not None
+
+
+def _sentence_root(syntax: Syntax, counts: Counter[str]) -> Iterator[int]:
+    """The filters of the paper's section 5.3."""
+    root = syntax.root
+    if not 4 <= len(syntax.heads) <= 30:
+        counts["left out: sentence of under 4 or over 30 tokens"] += 1
+    elif syntax.lemmas[root] == "be" or syntax.child(root, "cop") is not None:
+        counts['left out: the verb is "be"'] += 1
+    elif not syntax.sentence.xpos[root].startswith("VB"):
+        counts["left out: the root is not a verb"] += 1
+    else:
+        yield root
+
+
+def _direct_arguments(syntax: Syntax, root: int) -> list[tuple[int, str]]:
+    slots = {"nsubj": SUBJECT, "obj": OBJECT}
+    return [
+        (word, slots[syntax.deprels[word]]) for word in syntax.children[root] if syntax.deprels[word] in slots
+    ]

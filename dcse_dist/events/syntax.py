@@ -1,0 +1,86 @@
+"""Questions about one Universal Dependencies tree: who does what, and is it denied."""
+
+from dcse_dist.corpus.document import Sentence
+
+SUBJECT, OBJECT = "subject", "object"
+
+_NEGATIONS = frozenset({"not", "n't", "never", "no", "neither", "nor"})
+_NEGATIVE_PRONOUNS = frozenset({"nothing", "nobody", "none", "naught", "nought"})
+_SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl")
+
+
+class Syntax:
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence = sentence
+        self.deprels = sentence.deprels
+        self.heads = sentence.heads
+        self.lemmas = [lemma.lower() for lemma in sentence.lemmas]
+        self.root = sentence.heads.index(-1)
+        self.children: list[list[int]] = [[] for _ in sentence.heads]
+        for word, head in enumerate(sentence.heads):
+            if head >= 0:
+                self.children[head].append(word)
+
+    def child(self, word: int, *deprels: str) -> int | None:
+        for child in self.children[word]:
+            if self.deprels[child] in deprels:
+                return child
+        return None
+
+    def is_verb(self, word: int) -> bool:
+        return self.sentence.upos[word] == "VERB"
+
+    def is_negation(self, word: int) -> bool:
+        return self.lemmas[word] in _NEGATIONS and self.deprels[word] in ("advmod", "det", "cc:preconj", "cc")
+
+    def is_negated(self, word: int) -> bool:
+        """True of "did not find", "found no water", "found nothing", and of "drink" in "not eat or drink"."""
+        for child in self.children[word]:
+            if self.is_negation(child):
+                return True
+            if self.deprels[child] in ("nsubj", "nsubj:pass", "obj", "advmod") and (
+                self.lemmas[child] in _NEGATIVE_PRONOUNS
+                or any(self.lemmas[below] == "no" for below in self.children[child])
+            ):
+                return True
+        if self.deprels[word] == "conj" and self.child(word, *_SUBJECTS) is None:
+            link = self.child(word, "cc")
+            if link is not None and self.lemmas[link] == "or":
+                return any(self.is_negation(child) for child in self.children[self.heads[word]])
+        return False
+
+    def is_passive(self, verb: int) -> bool:
+        if self.child(verb, "nsubj:pass", "aux:pass", "obl:agent") is not None:
+            return True
+        if self.sentence.xpos[verb] != "VBN" or self.child(verb, "nsubj", "aux", "obj") is not None:
+            return False
+        if self.deprels[verb] == "conj":
+            return self.child(self.heads[verb], "aux:pass") is not None
+        return self.deprels[verb] == "advcl"
+
+    def subject(self, verb: int) -> int | None:
+        """The verb's own subject, or the one it shares: "he rose and left", "rising, he left"."""
+        word = verb
+        while True:
+            own = self.child(word, *_SUBJECTS)
+            if own is not None:
+                return own if self.deprels[own].startswith("nsubj") else None
+            relation, head = self.deprels[word], self.heads[word]
+            if relation == "acl" and self.sentence.xpos[word] == "VBG" and self.child(word, "mark") is None:
+                return head
+            if relation == "xcomp" and (controller := self.child(head, "obj", "iobj")) is not None:
+                return controller
+            if relation not in ("conj", "advcl", "xcomp") or head < 0:
+                return None
+            word = head
+
+    def arguments(self, verb: int) -> list[tuple[int, str]]:
+        """(word, slot) by meaning: the subject of a passive fills the object slot."""
+        passive = self.is_passive(verb)
+        found = [
+            (self.subject(verb), OBJECT if passive else SUBJECT),
+            (self.child(verb, "obl:agent"), SUBJECT),
+            (self.child(verb, "obj"), OBJECT),
+            (self.child(verb, "iobj"), OBJECT),
+        ]
+        return [(word, slot) for word, slot in found if word is not None]
