@@ -1,0 +1,82 @@
+"""The process that holds a parser. `parsing.process` starts it and is the other end of its pipes.
+
+It answers its options with None once the model is loaded, and each list of documents with their
+sentences. On an error it sends the message, a string, and exits.
+"""
+
+import contextlib
+import ctypes
+import gc
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from dcse_dist.corpus.document import Document, Sentence
+from dcse_dist.errors import DcseError
+from dcse_dist.parsing.coreference import resolve
+from dcse_dist.parsing.labels import to_universal
+from dcse_dist.parsing.models import ParserOptions
+
+_PR_SET_PDEATHSIG = 1
+_TRIAL = Document(name="trial", location="", text="The girl found a key. She opened the door.")
+
+_Parse = Callable[[Sequence[Document]], list[list[Sentence]]]
+
+
+def finish(sentences: Sequence[Sentence], has_coreference: bool) -> list[Sentence]:
+    """A document's trees in Universal Dependencies, with its own chains or else the resolver's."""
+    trees = [to_universal(sentence) for sentence in sentences]
+    if not has_coreference:
+        resolve(trees)
+    return trees
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, DcseError):
+        return str(error)
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
+
+
+def serve(parent: int, requests_fd: int, replies_fd: int) -> None:
+    _die_with(parent)
+    # When memory runs out, Linux should pick this process and not the worker.
+    with contextlib.suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    requests = Connection(requests_fd, writable=False)
+    replies = Connection(replies_fd, readable=False)
+    try:
+        parse = _load(requests.recv())
+        parse([_TRIAL])  # a model that loads but cannot run must not pass for bad documents
+        gc.freeze()  # or every full collection walks the model's objects
+        replies.send(None)
+        while True:
+            replies.send(parse(requests.recv()))
+    except Exception as error:
+        replies.send(describe(error))
+
+
+def _load(options: ParserOptions) -> _Parse:
+    from dcse_dist.parsing.spacy_parser import SpacyParser
+
+    parse = SpacyParser().parse
+    neural = options.coreference == "neural"
+    return lambda documents: [finish(sentences, neural) for sentences in parse(documents)]
+
+
+def _die_with(parent: int) -> None:
+    """On Linux the kernel sees to it, even if a parser hangs holding the GIL. Elsewhere a thread does."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    # Needed on Linux too, for a parent that died before the call above.
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,118 @@
+"""Parsing that a bad document cannot bring down.
+
+Parsers are native code that may crash, hang or exhaust memory. Each calling thread therefore keeps its
+parser in a child process, and a batch that fails there is retried a document at a time.
+"""
+
+import atexit
+import contextlib
+import copy
+import threading
+from collections.abc import Sequence
+
+import dask.config
+from dask.utils import parse_timedelta
+
+from dcse_dist.corpus.document import Document, Rejected, Sentence
+from dcse_dist.errors import DcseError, InputError
+from dcse_dist.parsing.child import describe, finish
+from dcse_dist.parsing.models import ParserOptions
+from dcse_dist.parsing.process import ParserFailure, ParserProcess
+
+# Far above what one core needs: a slow node must not turn sound documents into rejected ones.
+_SECONDS_A_CHARACTER = {"spacy": 0.001, "stanza": 0.05}
+# spaCy remembers every word that it has seen, so a parser is replaced after some hours of work.
+_LIFETIME_CHARACTERS = 200_000_000
+
+_parsers: dict[threading.Thread, ParserProcess] = {}
+_parsers_lock = threading.Lock()
+
+
+def parse_documents(documents: Sequence[Document], options: ParserOptions) -> list[list[Sentence] | Rejected]:
+    """For each document, its Universal Dependencies trees with coreference, or why there are none.
+
+    Documents that come parsed need no model. Raises DcseError if the parser cannot be started.
+    """
+    raw = iter(_parse_raw([document for document in documents if document.sentences is None], options))
+    return [next(raw) if document.sentences is None else _finish_parsed(document) for document in documents]
+
+
+@atexit.register
+def stop_parsers() -> None:
+    """End this process's parsers and free their memory. The next parse starts a new one."""
+    with _parsers_lock:
+        parsers = list(_parsers.values())
+        _parsers.clear()
+    for parser in parsers:
+        parser.stop()
+
+
+def _finish_parsed(document: Document) -> list[Sentence] | Rejected:
+    # The resolver writes into its sentences, and a Dask task must leave its input as it is.
+    sentences = [copy.copy(sentence) for sentence in document.sentences or ()]
+    for sentence in sentences:
+        sentence.entities = list(sentence.entities)
+    try:
+        return finish(sentences, document.has_coreference)
+    except Exception as error:
+        return Rejected(document.location, f"its trees could not be used: {describe(error)}")
+
+
+def _parse_raw(documents: list[Document], options: ParserOptions) -> Sequence[list[Sentence] | Rejected]:
+    if len(documents) > 1:
+        with contextlib.suppress(ParserFailure):
+            return _attempt(documents, options)
+    return [_parse_alone(document, options) for document in documents]
+
+
+def _parse_alone(document: Document, options: ParserOptions) -> list[Sentence] | Rejected:
+    # One failure proves nothing: the child may have been killed for another process's memory.
+    with contextlib.suppress(ParserFailure):
+        return _attempt([document], options)[0]
+    try:
+        return _attempt([document], options)[0]
+    except ParserFailure as failure:
+        return Rejected(document.location, f"the parser failed on it twice: {failure}")
+
+
+def _attempt(documents: list[Document], options: ParserOptions) -> list[list[Sentence]]:
+    characters = sum(len(document.text) for document in documents)
+    seconds = _least_seconds() + characters * _SECONDS_A_CHARACTER[options.parser]
+    return _own_parser(options).parse(documents, seconds)
+
+
+def _least_seconds() -> float:
+    setting = dask.config.get("dcse.parse-timeout", "60s")
+    with contextlib.suppress(KeyError, IndexError, TypeError, ValueError):
+        if (seconds := parse_timedelta(setting)) >= 0:
+            return seconds
+    raise InputError(f"Dask's setting dcse.parse-timeout is {setting!r}. Give a duration, such as 90s or 5m.")
+
+
+def _own_parser(options: ParserOptions) -> ParserProcess:
+    thread = threading.current_thread()
+    with _parsers_lock:
+        parser = _parsers.get(thread)
+        if (
+            parser
+            and parser.alive
+            and parser.options == options
+            and parser.characters_parsed < _LIFETIME_CHARACTERS
+        ):
+            return parser
+        spent = [_parsers.pop(owner) for owner in list(_parsers) if owner is thread or not owner.is_alive()]
+    for parser in spent:
+        parser.stop()
+    parser = _start(options)
+    with _parsers_lock:
+        _parsers[thread] = parser
+    return parser
+
+
+def _start(options: ParserOptions) -> ParserProcess:
+    with contextlib.suppress(ParserFailure):  # it may have been killed from outside while loading
+        return ParserProcess(options)
+    try:
+        return ParserProcess(options)
+    except ParserFailure as failure:
+        raise DcseError(f"The {options.parser} parser could not start: {failure}") from failure
