@@ -1,0 +1,87 @@
+"""Find direct speech, and the words around it that name who speaks and to whom."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from dcse_dist.corpus.document import Sentence
+
+if TYPE_CHECKING:
+    from dcse_dist.parsing.coreference.chains import Chain
+    from dcse_dist.parsing.coreference.mentions import Mention
+
+_OPENING = {"“": 2, "``": 2, "«": 2, "‘": 1, "`": 1}  # to the number of strokes
+_CLOSING = {"”": 2, "''": 2, "»": 2, "’": 1}
+_STRAIGHT = {'"': 2, "'": 1}
+_STROKES = _OPENING | _CLOSING | _STRAIGHT
+_LONGEST = 600  # words; an unclosed mark must not swallow a document that has no paragraphs
+
+
+@dataclass(slots=True, eq=False)
+class Quote:
+    start: int  # the positions of its marks in the document
+    end: int
+    paragraph: int
+    continues: bool = False  # the quote before it ran to the end of its paragraph unclosed
+    ends_sentence: bool = False  # with a full stop, so that no "said he" follows
+    tag: Mention | None = None  # who is said to speak
+    is_tagged: bool = False  # by a verb of speech; otherwise `tag` is only who acted last
+    told: Mention | None = None  # who is said to be spoken to
+    previous: Quote | None = None
+    speaker: Chain | None = None
+    bystander: Chain | None = None  # the likeliest listener, if the talk itself shows none
+
+
+def find_quotes(sentences: list[Sentence]) -> list[Quote]:
+    """The outermost quotations that hold speech, in order."""
+    quotes: list[Quote] = []
+    current: Quote | None = None
+    strokes = start = 0
+    unclosed_at = -1
+    before, space_before = "", True
+    paragraph = None
+    for sentence in sentences:
+        if sentence.paragraph != paragraph:
+            paragraph, before, space_before = sentence.paragraph, "", True
+        if current and (current.paragraph != paragraph or start - current.start > _LONGEST):
+            current.end, unclosed_at = start - 1, start
+            quotes.append(current)
+            current = None
+        for index, word in enumerate(sentence.words):
+            if word not in _STROKES:
+                continue
+            if index:
+                before, space_before = sentence.words[index - 1], sentence.spaces[index - 1]
+            position = start + index
+            opens = _opens(sentence, index, space_before, inside=current is not None)
+            if _STROKES[word] == 1 and not opens and sentence.xpos[index] == "POS" and before[-1:].isalpha():
+                continue
+            if current and _STROKES[word] == strokes:
+                current.end, current.ends_sentence = position, before == "."
+                if not before[-1:].isalnum() or position - current.start > 6:  # not a title or a term
+                    quotes.append(current)
+                current, unclosed_at = None, position if opens else -1
+            if opens and current is None:
+                current = Quote(position, position, paragraph, continues=unclosed_at == position)
+                strokes = _STROKES[word]
+        if sentence.words:
+            before, space_before = sentence.words[-1], sentence.spaces[-1]
+        start += len(sentence.words)
+    if current:
+        current.end = start
+        quotes.append(current)
+    for previous, quote in pairwise(quotes):
+        quote.previous = previous
+    return quotes
+
+
+def _opens(sentence: Sentence, index: int, space_before: bool, inside: bool) -> bool:
+    word = sentence.words[index]
+    if word not in _STRAIGHT:
+        return word in _OPENING
+    space_after = sentence.spaces[index]
+    if space_before != space_after:
+        return space_before and (index + 1 < len(sentence.words) or not inside)
+    return not inside and (word == '"' or index == 0 or sentence.xpos[index] == "``")

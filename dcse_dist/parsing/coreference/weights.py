@@ -1,0 +1,26 @@
+"""How much each clue speaks for a chain as a pronoun's antecedent, in log odds."""
+
+WEIGHTS = {
+    "he: new": -9.0,
+    "she: new": -9.0,
+    "it: new": -4.5,
+    "they: new": -6.0,
+    "he or she: man": 1.0,
+    "he or she: woman": 1.0,
+    "he or she: name": -1.0,
+    "it: name": -1.0,
+    "they: things": -1.0,
+    "they: group": -2.0,
+    "it: sentences back": -1.0,
+    "words back": -0.5,
+    "chains back": -0.3,
+    "salience": 1.0,
+    "had this pronoun": 1.0,
+    "had another pronoun": -2.0,
+    "possessor under its subject": 2.0,
+    "subject under its subject": 1.0,
+    "lately a main subject": 1.0,
+    "is the speaker": -4.0,
+    "only ever in quotes": -2.0,
+    "would answer itself": -3.0,
+}
