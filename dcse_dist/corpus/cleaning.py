@@ -1,0 +1,102 @@
+"""One spelling for text however it was saved: plain quotes and dashes, NFC, a line a paragraph."""
+
+import html
+import re
+import unicodedata
+from itertools import pairwise
+from statistics import median
+
+import ftfy
+
+_REPAIRS = ftfy.TextFixerConfig(unescape_html=False, explain=False)
+_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys([*range(0x09), *range(0x0E, 0x20), *range(0x7F, 0xA0)]),
+        **dict.fromkeys("\u00ad\u200b\u2060\ufeff\ufffd"),  # invisible, or the trace of a lost character
+        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+        **dict.fromkeys("\u2014\u2015", "--"),
+        **dict.fromkeys("\v\f", "\n"),
+        "\u2026": "...",
+        "`": "'",
+    }
+)
+_UNUSUAL = re.compile(r"[^\t\n -~]")
+_ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+# Lower case only: newswire writes ticker symbols as <B> and <EM>.
+_BLOCK_TAG = re.compile(r"</?(?:p|div|li|ul|ol|h[1-6]|blockquote)(?: [^<>]{0,300})?>|<br ?/?>")
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span)(?: [\w-]+=[^<>]{0,300})?>")
+_ITALICS = re.compile(r"\b_([^\W_][^_]{0,200})_\b")
+_FENCE = re.compile(r"^```\w*[ \r]*$", re.MULTILINE)
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_SENTENCE_END = re.compile(r"""[.!?]["')\]]*$""")
+_BROKEN_COMPOUND = re.compile(r"[^\W_]-$")
+
+
+def clean_text(text: str) -> str:
+    """Paragraphs joined by a blank line, whether they came hard-wrapped or one a line."""
+    blocks = [
+        lines
+        for block in _BLANK_LINE.split(_clean_characters(text))
+        if (lines := [line.rstrip() for line in block.split("\n") if line.strip()])
+    ]
+    width = _wrap_width(blocks)
+    paragraphs = []
+    for block in blocks:
+        paragraphs.append([block[0]])
+        for line, following in pairwise(block):
+            if _ends_paragraph(line, following, width, has_blank_lines=len(blocks) > 1):
+                paragraphs.append([])
+            paragraphs[-1].append(following)
+    return "\n\n".join(map(_unwrap, paragraphs))
+
+
+def clean_paragraph(text: str) -> str:
+    """For text known to be one paragraph: the result is one line."""
+    return _unwrap(_clean_characters(text).split("\n"))
+
+
+def is_code_fence(line: str) -> bool:
+    """Whether this is the line of backticks around data that was copied from a chat or a README."""
+    return _FENCE.match(line) is not None
+
+
+def _clean_characters(text: str) -> str:
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _FENCE.sub("", text))
+    if _UNUSUAL.search(text):
+        text = ftfy.fix_text(text, _REPAIRS)
+    text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", text.replace("``", '"').translate(_PLAIN)))
+    # Three marks in a row close an inner quotation, then the outer one.
+    text = _ITALICS.sub(r"\1", text).replace("'''", "'\"").replace("''", '"')
+    return unicodedata.normalize("NFC", text)
+
+
+def _wrap_width(blocks: list[list[str]]) -> float | None:
+    """The usual length of a full line if the text is hard-wrapped: then most lines stop in mid-sentence."""
+    broken = [line for block in blocks for line in block[:-1]]
+    unfinished = [len(line) for line in broken if not _is_finished(line)]
+    if not unfinished or len(unfinished) < 0.4 * len(broken):
+        return None
+    width = median(unfinished)
+    return width if 30 <= width <= 200 else None  # shorter lines are headings; longer, paragraphs
+
+
+def _ends_paragraph(line: str, following: str, width: float | None, has_blank_lines: bool) -> bool:
+    if width is None:
+        return _is_finished(line) or not (line.endswith((",", "-")) or following.lstrip()[0].islower())
+    if not _is_finished(line):
+        return False
+    if following[0].isspace() and not line[0].isspace():
+        return True
+    next_word_fitted = len(line) + 1 + len(following.split(maxsplit=1)[0]) < 0.85 * width
+    return next_word_fitted and not has_blank_lines
+
+
+def _is_finished(line: str) -> bool:
+    return _SENTENCE_END.search(line[-6:]) is not None
+
+
+def _unwrap(lines: list[str]) -> str:
+    joined = "".join(
+        line if _BROKEN_COMPOUND.search(line[-2:]) else line + " " for line in map(str.strip, lines)
+    )
+    return " ".join(joined.split())

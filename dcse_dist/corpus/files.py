@@ -1,0 +1,84 @@
+"""From what the user names (files, folders, globs, URLs) to a list of files."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from dcse_dist.errors import InputError
+
+
+def find_files(inputs: Sequence[str]) -> list[str]:
+    """Absolute paths or full URLs: in the order of `inputs`, sorted within each, without repeats."""
+    found: dict[str, None] = {}
+    for name in inputs:
+        try:
+            found.update(dict.fromkeys(_expand(name)))
+        except InputError:
+            raise
+        except Exception as error:  # each storage back end has exception types of its own
+            raise InputError(f"{name}: cannot be listed: {error}") from error
+    return list(found)
+
+
+def locate(name: str) -> tuple[Any, str]:
+    """The fsspec file system that holds `name`, and the path within it."""
+    import fsspec
+
+    if "://" not in name:
+        return fsspec.filesystem("file"), os.path.abspath(os.path.expanduser(name))
+    try:
+        return fsspec.url_to_fs(name)
+    except (ImportError, ValueError) as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def _expand(name: str) -> list[str]:
+    if not name:
+        raise InputError("an input's name is empty")
+    system, path = locate(name)
+    is_local = "file" in system.protocol
+    if system.exists(path):  # tried first, as a real name may hold [ or ?
+        matches = [path]
+    elif not glob.has_magic(name):
+        raise InputError(f"{name}: no such file or folder")
+    elif is_local:
+        pattern = os.path.expanduser(name.removeprefix("file://"))
+        matches = [os.path.abspath(match) for match in glob.glob(pattern, recursive=True)]
+    else:
+        fixed = re.split(r"[*?[]", path)[0]
+        matches = [match for match in system.glob(path) if not _is_hidden(match, fixed.rpartition("/")[0])]
+
+    files = set()
+    for match in matches:
+        if not system.isdir(match):
+            files.add(match)
+        else:
+            inside = _walk(match) if is_local else system.find(match)
+            files.update(file for file in inside if not _is_hidden(file, match) and not file.endswith("/"))
+    if not files:
+        raise InputError(f"{name}: {'the folder has no files' if matches == [path] else 'no file matches'}")
+    return sorted(files if is_local else map(system.unstrip_protocol, files))
+
+
+def _walk(folder: str) -> list[str]:
+    """Unlike fsspec's walk, this follows links to folders, which is how large corpora are often mounted."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    files: list[str] = []
+    visited = set()
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        files += (os.path.join(parent, name) for name in names)
+    return files
+
+
+def _is_hidden(path: str, folder: str) -> bool:
+    return any(part.startswith(".") or part == "__MACOSX" for part in path[len(folder) :].split("/"))

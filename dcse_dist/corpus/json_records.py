@@ -1,0 +1,110 @@
+"""JSON Lines, a JSON array of objects, or indented objects one after another."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from dcse_dist.corpus.cleaning import is_code_fence
+from dcse_dist.corpus.limits import MAX_PARSED_RECORD, MAX_RECORD, too_long
+from dcse_dist.corpus.records import Record
+from dcse_dist.corpus.streams import Source, split_lines
+
+_DECODER = json.JSONDecoder(strict=False)  # scripts leave raw tabs and control characters in strings
+_PREAMBLE = re.compile(r"(?:\s|```\w*|//.*|#.*)*+")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\[\]\ufeff]|```\w*|//.*|#.*)*+")
+_START = re.compile(r'\{\s*["}]|\[\s*(?:\{|\]\s*$)')
+
+
+def looks_like_json(head: str) -> bool:
+    if _START.match(_without_preamble(head)):
+        return True
+    return sum(line.startswith('{"') for line in head.split("\n")[:5]) >= 2  # the first line is broken
+
+
+def read_json(source: Source) -> Iterator[Record]:
+    is_parsed = '"sentences"' in source.head and '"tokens"' in source.head
+    limit = MAX_PARSED_RECORD if is_parsed else MAX_RECORD
+    first, _, rest = _without_preamble(source.head).partition("\n")
+    spans_lines = not first.rstrip(", \t").endswith("}") and rest and not rest.lstrip("\n").startswith("{")
+    if first.startswith("[") or (first.startswith("{") and spans_lines):
+        return _read_values(source.chunks(), limit)
+    return _read_lines(source.chunks(), limit)
+
+
+def _read_lines(chunks: Iterator[str], limit: int) -> Iterator[Record]:
+    for number, line in enumerate(split_lines(chunks, limit), 1):
+        location = f"line {number}"
+        if line is None:
+            yield Record(location, problem=too_long(limit))
+            continue
+        line = line.strip().strip("\ufeff\0\x1a").removesuffix(",")
+        if not line or line.startswith(("//", "#")) or is_code_fence(line):
+            continue
+        try:
+            record = _record(location, _DECODER.decode(line))
+        except (ValueError, RecursionError) as error:
+            record = Record(location, problem=_reason(error))
+        yield record
+
+
+def _read_values(chunks: Iterator[str], limit: int) -> Iterator[Record]:
+    """Nothing marks where the next value starts here, so a syntax error ends the file."""
+    buffer, at, line, count = "", 0, 1, 0
+    has_more = True
+    failure: Exception | None = None
+    while True:
+        start = _skip(_BETWEEN_VALUES, buffer, at)
+        start_line = line + buffer.count("\n", at, start)
+        location = f"record {count + 1} (line {start_line})"
+        try:
+            value, end = _DECODER.raw_decode(buffer, start)
+        except (ValueError, RecursionError) as error:
+            if len(buffer) - at > limit:
+                yield Record(location, problem=f"{too_long(limit)}; the rest of the file was not read")
+            elif has_more and _is_cut_short(error, len(buffer)):
+                # Doubling keeps the repeated attempts at one long value linear in its length.
+                pieces, size = [buffer[at:]], 0
+                try:
+                    while size <= min(len(pieces[0]), limit - len(pieces[0])):
+                        pieces.append(next(chunks))
+                        size += len(pieces[-1])
+                except StopIteration:
+                    has_more = False
+                except Exception as raised:  # the values that did arrive come first
+                    has_more, failure = False, raised
+                buffer, at = "".join(pieces), 0
+                continue
+            elif failure:
+                raise failure from None
+            elif start < len(buffer):
+                yield Record(location, problem=f"{_reason(error)}; the rest of the file was not read")
+            return
+        yield _record(location, value)
+        line, at, count = start_line + buffer.count("\n", start, end), end, count + 1
+
+
+def _is_cut_short(error: Exception, length: int) -> bool:
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    return error.msg.startswith("Unterminated") or error.pos > length - len(r"\ud83d\ude00")
+
+
+def _record(location: str, value: object) -> Record:
+    return (
+        Record(location, value) if isinstance(value, dict) else Record(location, problem="not a JSON object")
+    )
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+    return "JSON nested too deeply" if isinstance(error, RecursionError) else "a number has too many digits"
+
+
+def _without_preamble(head: str) -> str:
+    return head[_skip(_PREAMBLE, head, 0) :]
+
+
+def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.match(text, start)
+    return match.end() if match else start

@@ -1,0 +1,40 @@
+"""Parquet tables."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dcse_dist.corpus.records import Record, check_columns, matching_columns
+from dcse_dist.corpus.streams import DamagedFile, Source
+
+_BATCH_ROWS = 256  # a row may be a novel
+
+
+def read_parquet(source: Source, wanted: Sequence[str], optional: Sequence[str]) -> Iterator[Record]:
+    """Only the named columns are read."""
+    with open_parquet(source, wanted) as file:
+        names = file.schema_arrow.names
+        columns = {name for column in (*wanted, *optional) for name in matching_columns(names, column)}
+        yield from batch_records(file.iter_batches(_BATCH_ROWS, columns=sorted(columns), use_threads=False))
+
+
+def batch_records(batches: Iterable[pa.RecordBatch]) -> Iterator[Record]:
+    rows = (row for batch in batches for row in batch.to_pylist())
+    return (Record(f"row {number}", row) for number, row in enumerate(rows, 1))
+
+
+@contextmanager
+def open_parquet(source: Source, wanted: Sequence[str]) -> Iterator[pq.ParquetFile]:
+    # The index stands at the end, and a compressed stream cannot seek.
+    seekable = io.BytesIO(b"".join(source.blocks())) if source.is_compressed else source.file
+    try:
+        file = pq.ParquetFile(seekable)
+        check_columns(source.path, "schema", file.schema_arrow.names, wanted)
+        yield file
+    except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
+        if isinstance(error, OSError) and (error.errno or type(error) is not OSError):
+            raise  # the disk or the network; Arrow reports bad data as a bare OSError
+        raise DamagedFile(f"the Parquet file is truncated or damaged ({str(error).strip()})") from error
