@@ -54,6 +54,8 @@ _NOT_UNIVERSAL = frozenset({*_RENAMED, *_UNDER_NOUN_OR_VERB, "neg"})
 _NOMINAL = frozenset({"NOUN", "PROPN", "PRON", "NUM", "DET", "SYM"})
 _SUBJECTS = ("nsubj", "nsubjpass", "nsubj:pass", "csubj")
 _LINKING_VERBS = frozenset({"appear", "become", "remain", "resemble", "seem", "stay"})
+_SMALL_CLAUSE_VERBS = frozenset({"hear", "help", "let", "make", "see", "watch"})
+_AUXILIARIES = ("aux", "auxpass", "aux:pass", "cop")
 _PLACES = frozenset({"away", "back", "here", "there", "where"})
 _CLAUSE_LEVEL = frozenset(
     {*_SUBJECTS, "advcl", "advmod", "aux", "cc", "complm", "mark", "neg", "parataxis", "punct", "tmod"}
@@ -74,7 +76,7 @@ class _Tree:
             "CCONJ" if tag == "CONJ" else tag or coarse_tag(penn)
             for tag, penn in zip(sentence.upos, sentence.xpos, strict=True)
         ]
-        self.penn = sentence.xpos
+        self.given_tags, self.penn = sentence.upos, sentence.xpos
         self.children: list[list[int]] = [[] for _ in range(len(self.heads) + 1)]  # [-1] holds the root
         for word, head in enumerate(self.heads):
             self.children[head].append(word)
@@ -111,8 +113,7 @@ def to_universal(sentence: Sentence) -> Sentence:
     if foreign:
         _lower_prepositions(tree)
     _lower_copulas(tree)
-    if foreign:
-        _raise_small_clause_subjects(tree)
+    _raise_small_clause_subjects(tree, foreign)
     if _move_conjunctions(tree) or (foreign and "conj" in tree.labels):
         _flatten_conjuncts(tree)
     deprels = [_universal_label(tree, word, foreign) for word in range(len(tree.heads))]
@@ -184,7 +185,7 @@ def _lower_copulas(tree: _Tree) -> None:
     for verb, lemma in enumerate(tree.lemmas):
         if lemma in _LINKING_VERBS and tree.labels[verb] == "cop" and tree.heads[verb] >= 0:
             tree.promote(verb, "xcomp", only=_CLAUSE_LEVEL)  # early Stanford took "become" for a copula
-        if lemma != "be" or not tree.children[verb]:
+        if lemma != "be" or not tree.children[verb] or tree.labels[verb] == "cop":
             continue
         predicate = tree.child(verb, "acomp")
         if predicate is None:
@@ -195,11 +196,12 @@ def _lower_copulas(tree: _Tree) -> None:
                 tree.tags[verb] = "VERB"
             continue
         if predicate is None and tree.child(verb, "ccomp", "xcomp", "cop") is None:
+            is_copula = tree.given_tags[verb] != "VERB"  # UD tags "be" a verb where it means "exist"
             places = (
                 child
                 for child in tree.children[verb]
                 if (tree.labels[child] == "prep" and child > verb)
-                or (tree.labels[child] == "advmod" and tree.lemmas[child] in _PLACES)
+                or (tree.labels[child] == "advmod" and tree.lemmas[child] in _PLACES and is_copula)
             )
             predicate = min(places, key=lambda child: (child < verb, child), default=None)
         if predicate is not None:
@@ -209,16 +211,18 @@ def _lower_copulas(tree: _Tree) -> None:
                 tree.labels[predicate] = "xcomp"
 
 
-def _raise_small_clause_subjects(tree: _Tree) -> None:
+def _raise_small_clause_subjects(tree: _Tree, foreign: bool) -> None:
     """In "she let him go" and "it made him happy", UD has "him" as the first verb's object."""
     for word, label in enumerate(tree.labels):
         head = tree.heads[word]
         if label not in ("ccomp", "xcomp") or head < 0 or tree.tags[head] != "VERB":
             continue
+        if not foreign and tree.lemmas[head] not in _SMALL_CLAUSE_VERBS:
+            continue
         subject = tree.child(word, "nsubj", "nsubjpass")
         if subject is None or not head < subject < word or tree.child(head, "dobj", "obj") is not None:
             continue
-        verbs = [child for child in tree.children[word] if tree.labels[child] in ("aux", "auxpass", "cop")]
+        verbs = [child for child in tree.children[word] if tree.labels[child] in _AUXILIARIES]
         is_finite = tree.penn[min(verbs, default=word)] in ("VBD", "VBP", "VBZ", "MD", "AUXD", "AUXZ", "")
         marks = (tree.lemmas[child] for child in tree.children[word] if tree.labels[child] == "mark")
         if not is_finite and all(mark == "to" for mark in marks):

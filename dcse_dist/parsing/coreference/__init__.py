@@ -12,8 +12,8 @@ def resolve(sentences: list[Sentence]) -> None:
     Linker().link(mentions, quotes)
     for sentence in sentences:
         sentence.entities = [-1] * len(sentence.words)
-    # A coordination follows its first conjunct, and so takes their common head word from it.
-    chains = {(mention.sentence, mention.word): mention.chain for mention in mentions}
     numbers: dict[Chain | None, int] = {}
-    for (index, word), chain in chains.items():
-        sentences[index].entities[word] = numbers.setdefault(chain, len(numbers))
+    for mention in mentions:
+        if not mention.is_coordination:  # in "Ann and Bo left", the head word stands for Ann
+            number = numbers.setdefault(mention.chain, len(numbers))
+            sentences[mention.sentence].entities[mention.word] = number
