@@ -9,6 +9,7 @@ import io
 import itertools
 import lzma
 import re
+import shutil
 import struct
 import sys
 import tempfile
@@ -29,6 +30,7 @@ _COMPRESSIONS: list[tuple[bytes, str, Callable[..., Any]]] = [
     (b"", ".bin", open),
 ]
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+_FASTTEXT_SHAPE = struct.Struct("<8x i 28x i 24x i")  # of its header: dimension, buckets, words
 _REFUSED = {
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): (
         "it is a pickle, and loading one can run any code. If you trust it, load it in gensim and "
@@ -58,10 +60,10 @@ def read_file(path: Path) -> VectorTable:
             if sample.startswith(magics):
                 raise ValueError(reason)
         if sample.startswith(_FASTTEXT_MAGIC):
-            return _read_binary(path, suffix, fasttext=True)
+            return _read_fasttext_binary(path, opener)
         header = _HEADER.match(sample)
         if header and not _is_text(sample[header.end() :], int(header[2])):
-            return _read_binary(path, suffix, fasttext=False)
+            return _read_word2vec_binary(path, suffix)
         with opener(path, "rb") as file:
             return _read_text(file)
     except (OSError, EOFError, ValueError, MemoryError, lzma.LZMAError, zlib.error) as error:
@@ -151,26 +153,51 @@ def _read_text(file: io.BufferedIOBase) -> VectorTable:
     return _one_row_a_word(words, np.frombuffer(values, dtype=np.float32).reshape(-1, dimension))
 
 
-def _read_binary(path: Path, suffix: str, fasttext: bool) -> VectorTable:
+def _read_word2vec_binary(path: Path, suffix: str) -> VectorTable:
     from gensim.models import KeyedVectors
+
+    with _linked(path, suffix) as link:
+        vectors = KeyedVectors.load_word2vec_format(link, binary=True, unicode_errors="replace")
+    # gensim leaves a row without a word for each word that it met twice.
+    words = [word or "" for word in vectors.index_to_key]
+    return _one_row_a_word(words, vectors.vectors[: len(words)])
+
+
+def _read_fasttext_binary(path: Path, opener: Callable[..., Any]) -> VectorTable:
     from gensim.models.fasttext import load_facebook_vectors
 
-    with tempfile.TemporaryDirectory() as folder:
-        # gensim goes by the suffix, so it is given a name that is true to the content.
-        link = Path(folder, f"vectors{suffix}")
-        link.symlink_to(path.resolve())
+    with tempfile.NamedTemporaryFile() as unpacked:
+        if opener is not open:  # gensim reads the matrix from the descriptor, past any decompression
+            with opener(path, "rb") as file:
+                shutil.copyfileobj(file, unpacked)
+            unpacked.flush()
+            path = Path(unpacked.name)
         try:
-            if fasttext:
-                vectors = load_facebook_vectors(str(link))
-            else:
-                vectors = KeyedVectors.load_word2vec_format(str(link), binary=True, unicode_errors="replace")
+            _check_fasttext_size(path)
+            with _linked(path, ".bin") as link:
+                vectors = load_facebook_vectors(link)
         except NotImplementedError as error:
             raise ValueError(str(error)) from error
         except (AssertionError, struct.error) as error:
             raise ValueError("it is cut short or damaged") from error
-    # gensim leaves a row without a word for each word that it met twice.
-    words = [word or "" for word in vectors.index_to_key]
-    return _one_row_a_word(words, vectors.vectors[: len(words)])
+    return _one_row_a_word(vectors.index_to_key, vectors.vectors)
+
+
+def _check_fasttext_size(path: Path) -> None:
+    """gensim never returns from a file that ends among its words."""
+    with path.open("rb") as file:
+        dimension, buckets, words = _FASTTEXT_SHAPE.unpack(file.read(_FASTTEXT_SHAPE.size))
+    if path.stat().st_size < 4 * dimension * (buckets + words):
+        raise ValueError("it is cut short, or is a quantised model")
+
+
+@contextlib.contextmanager
+def _linked(path: Path, suffix: str) -> Iterator[str]:
+    """gensim goes by a file's suffix, so it is given a name that is true to the content."""
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, f"vectors{suffix}")
+        link.symlink_to(path.resolve())
+        yield str(link)
 
 
 def _one_row_a_word(words: list[str], matrix: np.ndarray) -> VectorTable:
