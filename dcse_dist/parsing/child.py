@@ -61,10 +61,15 @@ def serve(parent: int, requests_fd: int, replies_fd: int) -> None:
 
 
 def _load(options: ParserOptions) -> _Parse:
-    from dcse_dist.parsing.spacy_parser import SpacyParser
-
-    parse = SpacyParser().parse
     neural = options.coreference == "neural"
+    if options.parser == "stanza":
+        from dcse_dist.parsing.stanza_parser import StanzaParser
+
+        parse = StanzaParser(neural).parse
+    else:
+        from dcse_dist.parsing.spacy_parser import SpacyParser
+
+        parse = SpacyParser().parse
     return lambda documents: [finish(sentences, neural) for sentences in parse(documents)]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dcse_dist.errors import DcseError, InputError
+from dcse_dist.parsing import stanza_models
 from dcse_dist.runtime import spacy_models
 from dcse_dist.runtime.cache import cache_folder, files_checksum
 
@@ -26,11 +27,16 @@ class ParserOptions:
 
 def ensure_model(options: ParserOptions, log: Callable[[str], None]) -> None:
     """Download the parser's model unless this machine has it. For the coordinator, not for workers."""
-    spacy_models.fetch_model(spacy_models.DEFAULT_MODEL, log)
+    if options.parser == "stanza":
+        stanza_models.fetch(options.coreference == "neural", log)
+    else:
+        spacy_models.fetch_model(spacy_models.DEFAULT_MODEL, log)
 
 
 def model_identity(options: ParserOptions) -> dict[str, str]:
     """The model's name, version and checksum: equal on two machines that have the same model."""
+    if options.parser == "stanza":
+        return stanza_models.identity(options.coreference == "neural")
     folder = spacy_folder()
     meta = json.loads((folder / "meta.json").read_text(encoding="utf-8"))
     # Hidden files are a file manager's, not the model's.

@@ -12,7 +12,7 @@ from dcse_dist.parsing.models import spacy_folder
 from dcse_dist.parsing.passages import passages
 
 _BATCH_CHARACTERS = 20_000
-_TEXT_COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "DEP"]
+_TEXT_COLUMNS: list[int | str] = ["ORTH", "LEMMA", "POS", "TAG", "DEP"]
 
 
 class SpacyParser:
