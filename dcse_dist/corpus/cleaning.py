@@ -25,7 +25,7 @@ _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 # Lower case only: newswire writes ticker symbols as <B> and <EM>.
 _BLOCK_TAG = re.compile(r"</?(?:p|div|li|ul|ol|h[1-6]|blockquote)(?: [^<>]{0,300})?>|<br ?/?>")
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span)(?: [\w-]+=[^<>]{0,300})?>")
-_ITALICS = re.compile(r"\b_([^\W_][^_]{0,200})_\b")
+_EMPHASIS = re.compile(r"(?<![\w*])(_|\*\*)([^\W_][^_*]{0,200})\1(?![\w*])")
 _FENCE = re.compile(r"^```\w*[ \r]*$", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SENTENCE_END = re.compile(r"""[.!?]["')\]]*$""")
@@ -66,7 +66,7 @@ def _clean_characters(text: str) -> str:
         text = ftfy.fix_text(text, _REPAIRS)
     text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", text.replace("``", '"').translate(_PLAIN)))
     # Three marks in a row close an inner quotation, then the outer one.
-    text = _ITALICS.sub(r"\1", text).replace("'''", "'\"").replace("''", '"')
+    text = _EMPHASIS.sub(r"\2", text).replace("'''", "'\"").replace("''", '"')
     return unicodedata.normalize("NFC", text)
 
 

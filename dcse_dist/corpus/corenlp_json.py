@@ -42,7 +42,7 @@ def corenlp_document(record: Record) -> Document:
 def _sentence(sentence: dict[str, Any], paragraph: int) -> Sentence:
     arcs = sentence.get("basicDependencies", sentence.get("basic-dependencies"))
     if arcs is None:
-        raise NotAParse("a sentence has no basic dependencies")
+        raise NotAParse("a sentence has no basic dependencies; run CoreNLP with parse or depparse")
     tokens = [_token(token) for token in sentence["tokens"]]
     add_arcs(tokens, ((int(arc["governor"]), int(arc["dependent"]), str(arc["dep"])) for arc in arcs))
     return build_sentence(tokens, paragraph)

@@ -64,10 +64,14 @@ def looks_like_table(head: str, wanted: Sequence[str]) -> bool:
         return is_named and header.line == 1
     if not is_named and not all(map(_COLUMN_NAME.fullmatch, header.cells)):
         return False
-    below = head.split("\n")[header.line :]
-    rows = list(islice(filter(None, _reader(below, header.delimiter, strict=False)), 20))
-    fitting = sum(len(row) == len(header.cells) for row in rows)
-    return fitting >= 0.7 * len(rows) and fitting >= (0 if is_named else 2)
+    below = [line for line in head.split("\n")[header.line :] if line.strip() and not is_code_fence(line)]
+    quoted = islice(_reader(below, header.delimiter, strict=False), 20)
+    unquoted = (line.split(header.delimiter) for line in below[:20])
+    for rows in (quoted, unquoted):
+        fits = [len(row) == len(header.cells) for row in rows]
+        if sum(fits) >= max(0.7 * len(fits), 0 if is_named else 2):
+            return True
+    return False
 
 
 def read_delimited(source: Source, wanted: Sequence[str]) -> Iterator[Record]:
@@ -118,11 +122,12 @@ def _rows(lines: Iterator[str | None], header: Header) -> Iterator[tuple[str, li
         except csv.Error as raised:
             error = str(raised)
         location = f"line {first}"
-        if error and len(taken) == 1:
+        is_too_long = "larger than" in error
+        if error and len(taken) == 1 and not is_too_long:
             with suppress(csv.Error):  # a space after a closing quote
                 tight = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', taken[0])
                 cells, error = _split(tight, delimiter, strict=True), ""
-        if "larger" in error:
+        if is_too_long:
             yield location, [], too_long(MAX_RECORD)
         elif (error or len(taken) > 1) and _is_unquoted(taken, delimiter, width):
             for number, line in enumerate(taken, first):

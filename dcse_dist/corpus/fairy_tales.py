@@ -3,11 +3,11 @@
 import http.client
 import json
 import os
-import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable
 from pathlib import Path
+from time import monotonic, sleep
 
 from dcse_dist.corpus.gutenberg import book_body, split_stories
 from dcse_dist.errors import DcseError, InputError
@@ -98,7 +98,7 @@ class _Mirror:
     def _get(self, url: str) -> bytes | None:
         """None if the mirror has no such file."""
         for attempt in range(1, _ATTEMPTS + 1):
-            time.sleep(max(0.0, self._next_request - time.monotonic()))
+            sleep(max(0.0, self._next_request - monotonic()))
             wait = PAUSE_SECONDS
             try:
                 return _download(url)
@@ -113,7 +113,7 @@ class _Mirror:
             except (OSError, ValueError, http.client.HTTPException) as error:
                 cause, wait = str(getattr(error, "reason", error)), wait * 2**attempt
             finally:
-                self._next_request = time.monotonic() + wait
+                self._next_request = monotonic() + wait
             if attempt < _ATTEMPTS:
                 self._log(f"{url}: {cause}; trying again in {wait:.0f} s")
         raise DcseError(

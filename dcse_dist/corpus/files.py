@@ -8,6 +8,8 @@ from typing import Any
 
 from dcse_dist.errors import InputError
 
+_WEB = ("http://", "https://")
+
 
 def find_files(inputs: Sequence[str]) -> list[str]:
     """Absolute paths or full URLs: in the order of `inputs`, sorted within each, without repeats."""
@@ -38,7 +40,11 @@ def _expand(name: str) -> list[str]:
     if not name:
         raise InputError("an input's name is empty")
     system, path = locate(name)
-    is_local = "file" in system.protocol
+    is_local = name.startswith("file://") or "://" not in name
+    if "::" in name.partition("?")[0] and not is_local and not name.startswith(_WEB):
+        raise InputError(f"{name}: chained URLs are not supported; give the files' own URL")
+    if name.startswith(_WEB) and system.exists(path):
+        return [name]  # fsspec would take any links in the text for the files of a folder
     if system.exists(path):  # tried first, as a real name may hold [ or ?
         matches = [path]
     elif not glob.has_magic(name):
@@ -59,7 +65,12 @@ def _expand(name: str) -> list[str]:
             files.update(file for file in inside if not _is_hidden(file, match) and not file.endswith("/"))
     if not files:
         raise InputError(f"{name}: {'the folder has no files' if matches == [path] else 'no file matches'}")
-    return sorted(files if is_local else map(system.unstrip_protocol, files))
+    if is_local:
+        return sorted(files)
+    # A back end's own paths lack the protocol, and those of sftp:// and hdfs:// also the host.
+    url, inner = name.rstrip("/"), path.rstrip("/")
+    prefix = url.removesuffix(inner) if url.endswith(inner) else None
+    return sorted(prefix + file if prefix else system.unstrip_protocol(file) for file in files)
 
 
 def _walk(folder: str) -> list[str]:

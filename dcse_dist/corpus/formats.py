@@ -43,6 +43,7 @@ _BY_SUFFIX = {
     **dict.fromkeys(("conll", "conllu"), Format.CONLLU),
 }
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
+_FIRST_TAG = re.compile(r"(?:```\w*|[^A-Za-z0-9<])*+<[?!A-Za-z]")  # after any stray bytes or code fence
 _DOC = re.compile(r"<DOC(?:\s+(?:id|type)\s*=[^<>]*|\s*)>", re.IGNORECASE)
 _DOCUMENTATION = re.compile(
     r"(?:0?readme|licen[cs]e|copying|(?:md5|sha\d*|check)sums?)(?:(?:\.\w+)?\.(?:txt|md|rst|1st))?"
@@ -63,10 +64,7 @@ def detect_format(source: Source, wanted: Sequence[str]) -> Format:
         return Format.EMPTY
     if looks_like_json(head):
         return Format.JSON
-    # Stray bytes or a code fence may stand before the first tag.
-    if re.match(r"(?:```\w*|[^\w<])*+(?:[^\0-\x7f]\W*+)*+<[?!A-Za-z]", head) and (
-        found := _markup_format(head)
-    ):
+    if _FIRST_TAG.match(head) and (found := _markup_format(head)):
         return found
     if looks_like_conllu(head):
         return Format.CONLLU

@@ -74,5 +74,5 @@ def _plain_text(markup: str) -> str:
 
 
 def _without_marks(paragraph: str) -> str:
-    lines = _NEWSROOM_MARK.sub("", _TAG.sub("", paragraph)).split("\n")
-    return "\n".join(line for line, _ in groupby(lines))  # the wire sometimes sent a line twice
+    lines = (line for line, _ in groupby(paragraph.split("\n")))  # the wire sometimes sent a line twice
+    return _NEWSROOM_MARK.sub("", _TAG.sub("", "\n".join(lines)))

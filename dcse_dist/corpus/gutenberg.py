@@ -2,12 +2,15 @@
 
 import re
 
-_START = re.compile(r"^\*\*\* ?START OF TH.*|^\*END\* ?THE SMALL PRINT.*", re.MULTILINE)
-_END = re.compile(r"^(?:\*\*\* ?END OF TH|End of (?:the )?Project Gutenberg)", re.MULTILINE | re.IGNORECASE)
-_GAP = re.compile(r"\n{4,}")
+_START = re.compile(r"^\*\*\* ?START OF TH.*|^\*END[* ]THE SMALL PRINT.*", re.MULTILINE)
+_END = re.compile(
+    r"^(?:\*\*\* ?END OF TH|End of (?:the )?(?:Project Gutenberg|\w+ Fairy Book))",
+    re.MULTILINE | re.IGNORECASE,
+)
+_GAP = re.compile(r"\n{4,}|\n{3}(?=[A-Z ]+\n\nONCE upon)")  # the Red Fairy Book has one narrow gap
 _ILLUSTRATION = re.compile(r"\[(?:Illustration|Footnote)[^\]]*\]")
 _NOTE_MARK = re.compile(r"\(\d+\)|\[\d+\]|\[FN#\d+\]")
-_NOT_A_STORY = re.compile(r"preface|contents|illustrations|plates|reader|dedication|fairy book", re.I)
+_NOT_A_STORY = re.compile(r"preface|contents|illustrations|plates|reader|transcriber|fairy book", re.I)
 _PART = re.compile(r"(?:chapter|part)\b.*|[ivx]+\.?", re.IGNORECASE)
 _MIN_WORDS = 150
 
@@ -44,11 +47,11 @@ def split_stories(body: str) -> list[tuple[str, str]]:
 
 def _title(paragraph: str) -> str | None:
     title = " ".join(_NOTE_MARK.sub("", paragraph).replace("_", "").split())
-    words = re.findall(r"[^\W\d][\w']*", title.partition("(")[0])
+    words = re.findall(r"[^\W\d][\w']*", title.partition(" (")[0])
     capitalised = sum(word[0].isupper() for word in words)
     if len(title) > 120 or not words or title[0] in "[(" or capitalised < 0.3 * len(words):
         return None
-    return title.removesuffix(".")
+    return title.partition(" (")[0].removesuffix(".")
 
 
 def _story_text(paragraphs: list[str]) -> str:

@@ -40,6 +40,8 @@ def _read_lines(chunks: Iterator[str], limit: int) -> Iterator[Record]:
         line = line.strip().strip("\ufeff\0\x1a").removesuffix(",")
         if not line or line.startswith(("//", "#")) or is_code_fence(line):
             continue
+        if line.endswith("}"):
+            line = line[:-1].rstrip().removesuffix(",") + "}"
         try:
             record = _record(location, _DECODER.decode(line))
         except (ValueError, RecursionError) as error:

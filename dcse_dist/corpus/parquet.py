@@ -22,7 +22,7 @@ def read_parquet(source: Source, wanted: Sequence[str], optional: Sequence[str])
 
 
 def batch_records(batches: Iterable[pa.RecordBatch]) -> Iterator[Record]:
-    rows = (row for batch in batches for row in batch.to_pylist())
+    rows = (row for batch in batches for row in _without_nanoseconds(batch).to_pylist())
     return (Record(f"row {number}", row) for number, row in enumerate(rows, 1))
 
 
@@ -38,3 +38,14 @@ def open_parquet(source: Source, wanted: Sequence[str]) -> Iterator[pq.ParquetFi
         if isinstance(error, OSError) and (error.errno or type(error) is not OSError):
             raise  # the disk or the network; Arrow reports bad data as a bare OSError
         raise DamagedFile(f"the Parquet file is truncated or damaged ({str(error).strip()})") from error
+
+
+def _without_nanoseconds(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Python's datetime cannot hold them, and pandas writes them by default."""
+    columns = [
+        column.cast(pa.timestamp("us", column.type.tz), safe=False)
+        if pa.types.is_timestamp(column.type)
+        else column
+        for column in batch.columns
+    ]
+    return pa.RecordBatch.from_arrays(columns, batch.schema.names)

@@ -15,7 +15,6 @@ from dcse_dist.corpus.limits import MAX_RECORD, BadRecord, too_long
 from dcse_dist.corpus.parquet import read_parquet
 from dcse_dist.corpus.records import Record, check_columns
 from dcse_dist.corpus.streams import DamagedFile, Source, open_source
-from dcse_dist.corpus.trees import NotAParse
 from dcse_dist.errors import InputError
 
 TABLE_FORMATS = (Format.JSON, Format.DELIMITED, Format.PARQUET)
@@ -44,8 +43,7 @@ def read_table(source: Source, kind: Format, wanted: Sequence[str]) -> Iterator[
         try:
             document = _document(record, wanted)
         except BadRecord as error:
-            fix = "; run CoreNLP with parse or depparse" if isinstance(error, NotAParse) else ""
-            yield Rejected(record.location, f"{error}{fix}")
+            yield Rejected(record.location, str(error))
             continue
         date = record.get(_DATE_COLUMN)
         order = day_first() if is_ambiguous(date) else False
