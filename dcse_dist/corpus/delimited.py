@@ -143,7 +143,8 @@ def _rows(lines: Iterator[str | None], header: Header) -> Iterator[tuple[str, li
 
 def _is_unquoted(lines: list[str], delimiter: str, width: int) -> bool:
     """Much TSV has no quoting at all, so a text that opens with speech only seems to open a quoted field."""
-    return delimiter == "\t" and all(line.count("\t") == width - 1 for line in lines if line)
+    rows = (line for line in lines if line.strip() and not is_code_fence(line))
+    return delimiter == "\t" and all(row.count("\t") == width - 1 for row in rows)
 
 
 def _split(line: str, delimiter: str, strict: bool) -> list[str]:
