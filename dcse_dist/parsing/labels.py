@@ -1,7 +1,8 @@
 """Turn trees in spaCy (ClearNLP), Stanford basic or UD v1 labels into Universal Dependencies v2.
 
-Each step looks for a construction that UD v2 does not have, so the scheme need not be known. The head of a
-name stays where the source put it: without named entities, "John Smith" looks like "Wall Street".
+Each step looks for a construction that UD v2 does not have, so the scheme need not be known. Steps that could
+harm a UD v2 tree wait for a *foreign* label in the sentence. The head of a name stays where the source put
+it: without named entities, "John Smith" looks like "Wall Street".
 """
 
 from dcse_dist.corpus.document import Sentence
@@ -76,7 +77,7 @@ class _Tree:
             "CCONJ" if tag == "CONJ" else tag or coarse_tag(penn)
             for tag, penn in zip(sentence.upos, sentence.xpos, strict=True)
         ]
-        self.given_tags, self.penn = sentence.upos, sentence.xpos
+        self.penn = sentence.xpos
         self.children: list[list[int]] = [[] for _ in range(len(self.heads) + 1)]  # [-1] holds the root
         for word, head in enumerate(self.heads):
             self.children[head].append(word)
@@ -112,7 +113,7 @@ def to_universal(sentence: Sentence) -> Sentence:
     foreign = not _NOT_UNIVERSAL.isdisjoint(tree.labels)
     if foreign:
         _lower_prepositions(tree)
-    _lower_copulas(tree)
+    _lower_copulas(tree, foreign or "ROOT" in sentence.deprels)
     _raise_small_clause_subjects(tree, foreign)
     if _move_conjunctions(tree) or (foreign and "conj" in tree.labels):
         _flatten_conjuncts(tree)
@@ -181,7 +182,7 @@ def _lower_prepositions(tree: _Tree) -> None:
             labels[complement] = "prep"
 
 
-def _lower_copulas(tree: _Tree) -> None:
+def _lower_copulas(tree: _Tree, foreign: bool) -> None:
     for verb, lemma in enumerate(tree.lemmas):
         if lemma in _LINKING_VERBS and tree.labels[verb] == "cop" and tree.heads[verb] >= 0:
             tree.promote(verb, "xcomp", only=_CLAUSE_LEVEL)  # early Stanford took "become" for a copula
@@ -196,12 +197,11 @@ def _lower_copulas(tree: _Tree) -> None:
                 tree.tags[verb] = "VERB"
             continue
         if predicate is None and tree.child(verb, "ccomp", "xcomp", "cop") is None:
-            is_copula = tree.given_tags[verb] != "VERB"  # UD tags "be" a verb where it means "exist"
             places = (
                 child
                 for child in tree.children[verb]
                 if (tree.labels[child] == "prep" and child > verb)
-                or (tree.labels[child] == "advmod" and tree.lemmas[child] in _PLACES and is_copula)
+                or (tree.labels[child] == "advmod" and tree.lemmas[child] in _PLACES and foreign)
             )
             predicate = min(places, key=lambda child: (child < verb, child), default=None)
         if predicate is not None:
@@ -217,7 +217,7 @@ def _raise_small_clause_subjects(tree: _Tree, foreign: bool) -> None:
         head = tree.heads[word]
         if label not in ("ccomp", "xcomp") or head < 0 or tree.tags[head] != "VERB":
             continue
-        if not foreign and tree.lemmas[head] not in _SMALL_CLAUSE_VERBS:
+        if not foreign and (tree.lemmas[head] not in _SMALL_CLAUSE_VERBS or tree.tags[word] in _NOMINAL):
             continue
         subject = tree.child(word, "nsubj", "nsubjpass")
         if subject is None or not head < subject < word or tree.child(head, "dobj", "obj") is not None:
@@ -266,6 +266,8 @@ def _universal_label(tree: _Tree, word: int, foreign: bool) -> str:
         label = under_noun if tree.tags[head] in _NOMINAL else under_verb
     elif label in ("nmod", "nmod:agent", "nmod:npmod", "nmod:tmod"):  # UD v1 has no obl
         if tree.tags[head] != "VERB" and not (foreign and tree.tags[head] in ("ADJ", "ADV")):
+            return label
+        if label == "nmod" and tree.child(word, "case") is None:
             return label
         label = "obl" + label.removeprefix("nmod")
     elif label == "neg":

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dcse_dist.corpus.document import Sentence
+from dcse_dist.corpus.read import ReadOptions, read_file
 from dcse_dist.events.pairing import EventOptions, find_pairs
 from dcse_dist.parsing.coreference import resolve
 from dcse_dist.parsing.labels import to_universal
@@ -129,6 +130,13 @@ def test_constructions(words, source, expected):
 def test_nested_coordination_in_ud_is_kept():
     arcs = "0/root 3/cc 1/conj 5/cc 3/conj"
     assert arcs_of(to_universal(tagged("bread/NN and/CC tea/NN or/CC milk/NN", arcs))) == arcs
+
+
+def test_gold_ud_trees_come_out_the_same(shared):
+    paths = sorted(shared.glob("gum/GUM_fiction_*"))
+    trees = [tree for path in paths for doc in read_file(str(path), ReadOptions()) for tree in doc.sentences]
+    assert len(trees) > 500
+    assert [tree.text for tree in trees if to_universal(tree) != tree] == []
 
 
 def test_each_kind_of_tag_is_filled_from_the_other():

@@ -1,5 +1,6 @@
 """A chain, with what its mentions so far have shown about the one they refer to."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from dcse_dist.parsing.coreference.lexicon import HUMAN, PLURAL, Kind
@@ -10,7 +11,7 @@ _HALF_LIFE = 40  # words
 _NARROWS_TO = {
     Kind.NAME: frozenset(Kind) - PLURAL - {Kind.THING},
     Kind.PERSON: frozenset({Kind.MAN, Kind.WOMAN}),
-    Kind.THINGS: frozenset({Kind.PEOPLE}),
+    Kind.THING: HUMAN | {Kind.NAME, Kind.GROUP},  # through an apposition, when the noun is not in the lists
 }
 
 
@@ -24,6 +25,7 @@ class Chain:
     modifiers: frozenset[str] = frozenset()
     narrated: Mention | None = None  # its last mention outside quotes
     last_subject: Mention | None = None
+    votes: Counter[str] | None = None
     _salience: float = 0.0
     _position: int = 0
 
@@ -38,10 +40,12 @@ class Chain:
             self.last_subject = mention
         if mention.pronoun in ("he", "she", "it", "they"):
             self.pronoun = mention.pronoun
-        if mention.kind in _NARROWS_TO.get(self.kind, ()) and mention.pronoun not in ("i", "you"):
+        if mention.kind in _NARROWS_TO.get(self.kind, ()) and mention.pronoun in ("", "he", "she"):
             self.kind = mention.kind
         if len(mention.name) > len(self.name):
             self.name = mention.name
+        if mention.votes and (mention.name or not self.votes):
+            self.votes = mention.votes
         if mention.modifiers and len(self.modifiers) < 20:
             self.modifiers |= mention.modifiers
 

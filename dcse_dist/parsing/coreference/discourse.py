@@ -1,7 +1,9 @@
 """Read a document once: its mentions, its quotes, and the order in which to resolve them."""
 
+from collections import Counter, defaultdict
+
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.parsing.coreference.lexicon import ANIMATE, SPEECH_VERBS, Kind
+from dcse_dist.parsing.coreference.lexicon import ANIMATE, PRO_FORMS, SPEECH_VERBS, Kind
 from dcse_dist.parsing.coreference.mentions import Mention, find_mentions
 from dcse_dist.parsing.coreference.quotes import Quote, find_quotes
 from dcse_dist.parsing.coreference.speakers import Saying, tag_quotes
@@ -45,6 +47,7 @@ def read_discourse(sentences: list[Sentence]) -> tuple[list[Mention], list[Quote
         if quote.tag and quote.is_tagged:
             quote.tag.speaks = quote
     _personify(mentions)
+    _count_votes(mentions)
     return mentions, quotes
 
 
@@ -92,9 +95,28 @@ def _saying(
     return [Saying(start + verb, start, end, sentence.paragraph, speaker, next(listeners, None))]
 
 
-def _personify(mentions: list[Mention]) -> None:
-    """Whatever speaks anywhere in the document can be "he" or "she" throughout."""
-    speakers = {m.noun for m in mentions if m.speaks and m.kind is Kind.THING and m.article == "the"}
+def _count_votes(mentions: list[Mention]) -> None:
+    """Note which pronoun tends to follow each name or noun as subject, so that one slip fixes no gender."""
+    votes: defaultdict[object, Counter[str]] = defaultdict(Counter)
+    main_subject = None
     for mention in mentions:
-        if mention.kind is Kind.THING and mention.noun in speakers:
+        is_main_subject = mention.role == "subject" and mention.depth == 0 and mention.quote is None
+        if mention.pronoun in ("he", "she", "it") and mention.role in ("subject", "possessor"):
+            subject = main_subject if is_main_subject and mention.pronoun != "it" else mention.subject
+            if subject and not subject.pronoun and subject.quote is mention.quote:
+                votes[subject.name or subject.noun][mention.pronoun] += 1
+        if is_main_subject:
+            main_subject = mention
+    for mention in mentions:
+        mention.votes = votes.get(mention.name or mention.noun)
+
+
+def _personify(mentions: list[Mention]) -> None:
+    """A thing that speaks anywhere in the document, or often thinks or walks, can be "he" or "she"."""
+    signs = Counter[str]()
+    for mention in mentions:
+        if mention.kind is Kind.THING and mention.article == "the" and mention.noun not in PRO_FORMS:
+            signs[mention.noun] += 2 if mention.speaks else mention.is_sentient
+    for mention in mentions:
+        if mention.kind is Kind.THING and signs.get(mention.noun, 0) >= 2:
             mention.kind = Kind.ANIMAL

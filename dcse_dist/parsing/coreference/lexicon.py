@@ -39,6 +39,11 @@ PRONOUNS = {
     for form in forms.split()
 }
 RELATIVE_PRONOUNS = words("who whom whose which that")
+# Words that stand in for a noun; two of them seldom refer to the same. A plural noun is marked "+s".
+PRO_FORMS = RELATIVE_PRONOUNS | words("""
+    all+s another any anybody anyone anything both+s each everybody everyone everything many+s much neither
+    nobody none nothing one other some somebody someone something these+s this those+s two+s what whatever
+""")
 
 _MEN = words("""
     abbot actor archbishop bachelor baron beau bishop boy boyfriend bridegroom brother businessman butler
@@ -116,8 +121,32 @@ NOUN_KINDS = {
 
 # Nouns that a teller uses for someone already introduced as something else.
 EPITHETS = words("boy child creature damsel fellow girl lad lady maiden man woman youth")
+# Nouns that news uses for one another.
+SYNONYMS = {
+    noun: group[0]
+    for group in map(
+        str.split,
+        (
+            "deal agreement accord pact",
+            "bid offer",
+            "film movie",
+            "game match",
+            "plane aircraft jet",
+            "ruling judgement judgment verdict",
+            "ship vessel",
+            "site website",
+            "study survey",
+            "talk negotiation",
+        ),
+    )
+    for noun in group
+}
 # Nouns with one bearer in a story, whatever adjectives come with them.
 RANKS = words("emperor empress father husband king mother prince princess queen sultan wife")
+# Adjectives that tell two people or animals apart. Most others only comment: "the weary tailor".
+DISTINCTIONS = words("""
+    bad big black blue brown dead false gray great green grey little old red rich small tall true white young
+""")
 CONTRASTS = words("""
     another different elder eldest first fourth last latter left new next older oldest other right second
     third younger youngest
@@ -130,11 +159,17 @@ SPEECH_VERBS = words("""
     resume retort return roar say scream shout shriek sigh sing sob speak stammer state suggest tell think
     urge warn whisper wonder write yell
 """)
+SENTIENT_VERBS = SPEECH_VERBS | words("""
+    arrive believe buy decide determine dance drink eat enter expect fear feel find forget hate hear hope
+    hurry intend know learn like listen live love marry meet plan reach remember resolve ride see sell sit
+    sleep talk travel try understand wait walk wander want watch weep wish
+""")
 # "It" with these refers to nothing: always, and when a clause follows.
 WEATHER_AND_TIME = words("""
     afternoon autumn dark dawn day daylight dusk early evening late midnight morning night noon o'clock rain
     snow spring summer time winter
 """)
+TIMES = WEATHER_AND_TIME | words("century hour minute moment month today week year yesterday")
 RAISING_VERBS = words("appear befall chance follow happen matter occur seem take turn")
 
 

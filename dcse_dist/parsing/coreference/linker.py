@@ -7,7 +7,7 @@ from dcse_dist.parsing.coreference.mentions import Mention
 from dcse_dist.parsing.coreference.nominals import Nominals
 from dcse_dist.parsing.coreference.pronouns import find_antecedent
 from dcse_dist.parsing.coreference.quotes import Quote
-from dcse_dist.parsing.coreference.speakers import find_listeners, find_speaker
+from dcse_dist.parsing.coreference.speakers import find_listeners, find_speaker, listener_so_far
 
 _IN_VIEW = 120  # chains
 
@@ -24,6 +24,7 @@ class Linker:
         for item in in_order_of_resolution(mentions, quotes):
             if isinstance(item, Quote):
                 item.speaker = find_speaker(item) or Chain(Kind.PERSON)
+                item.listener = listener_so_far(item)
                 item.bystander = self._bystander(item)
             elif item.pronoun != "you" or item.quote is None:
                 self._add(item, self._find(item) or Chain(item.kind))

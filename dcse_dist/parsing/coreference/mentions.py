@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ _ROLES = {
 }
 _NAME_PARTS = frozenset({"compound", "flat", "flat:name", "nmod:desc"})
 _PRONOUN_KINDS = {"he": Kind.MAN, "she": Kind.WOMAN, "it": Kind.THING, "they": Kind.PEOPLE, "we": Kind.PEOPLE}
+_PEOPLES = ("ans", "ats", "ers", "ese", "is", "ists")  # or else "Edwards" is plural whenever it is tagged so
 _DEFINITE = frozenset({"the", "this", "that", "these", "those", "both"})
 
 
@@ -43,14 +45,17 @@ class Mention:
     article: str = ""  # "the" for any definite one, "a" for any other
     modifiers: frozenset[str] = frozenset()
     preposition: str = ""
+    is_sentient: bool = False  # the subject of a verb such as "think" or "ride"
     depth: int = 0  # subordinate clauses that it is within
     governor: int = -1  # the word it depends on
     # The links to other mentions of the sentence, which `syntax.connect` fills in.
     possessor: Mention | None = None
     same_as: Mention | None = None  # by apposition, a copula, a relative or a reflexive pronoun
+    apposed_name: Mention | None = None  # the Jack of "her son Jack"
     subject: Mention | None = None  # of the nearest clause that has one other than this mention
     distinct: list[Mention] = field(default_factory=list)  # what grammar keeps apart from it
     is_coordination: bool = False
+    votes: Counter[str] | None = None  # the pronouns that follow its name or noun in the whole document
     quote: Quote | None = None
     speaks: Quote | None = None
     chain: Chain | None = None
@@ -81,6 +86,8 @@ def find_mentions(sentence: Sentence, children: list[list[int]], index: int, sta
             mention.reflexive = form.endswith(("self", "selves"))
         else:
             _describe_noun(mention, sentence, children)
+        if deprel == "nsubj":
+            mention.is_sentient = sentence.lemmas[mention.governor] in lexicon.SENTIENT_VERBS
         mentions.append(mention)
         if children[word] and _is_coordinated(sentence, children, word):
             is_animate = mention.kind in ANIMATE or mention.kind is Kind.PEOPLE
@@ -125,9 +132,14 @@ def _describe_noun(mention: Mention, sentence: Sentence, children: list[list[int
         deprel = sentence.deprels[child]
         if deprel == "det":
             mention.article = "the" if sentence.words[child].lower() in _DEFINITE else "a"
+        elif deprel == "nummod" and not mention.article:
+            mention.article = "a"
+            modifiers.append(sentence.words[child].lower())
         elif deprel == "case":
             mention.preposition = sentence.lemmas[child]
-        elif deprel in ("amod", "nummod", "nmod") or (deprel == "compound" and not is_name):
+        elif deprel == "nmod":
+            modifiers.append("of " + sentence.words[child].lower())
+        elif deprel in ("amod", "nummod") or (deprel == "compound" and not is_name):
             modifiers.append(sentence.words[child].lower())
     if modifiers:
         mention.modifiers = frozenset(modifiers)
@@ -135,7 +147,8 @@ def _describe_noun(mention: Mention, sentence: Sentence, children: list[list[int
     if is_name:
         _describe_name(mention, sentence, children)
     else:
-        mention.noun = sentence.lemmas[word].lower()
+        lemma = sentence.lemmas[word].lower()
+        mention.noun = lexicon.SYNONYMS.get(lemma, lemma)
         mention.kind = lexicon.noun_kind(mention.noun)
         if sentence.upos[word] in ("ADJ", "NUM") or mention.noun in ("one", "other"):
             mention.kind = Kind.ANIMAL if mention.article == "the" else Kind.THING  # "the eldest"
@@ -176,7 +189,7 @@ def _describe_name(mention: Mention, sentence: Sentence, children: list[list[int
         mention.kind = Kind.THING
     elif last in PLACES:
         mention.kind = Kind.PLACE
-    elif sentence.xpos[mention.word] == "NNPS" and (mention.article or len(name) == 1):
+    elif sentence.xpos[mention.word] == "NNPS" and (mention.article or last.endswith(_PEOPLES)):
         mention.kind = Kind.PEOPLE
     else:
         mention.kind = Kind.NAME

@@ -11,7 +11,14 @@ from dcse_dist.parsing.coreference.name_lists import PLACES
 
 _CHAINS_A_WORD = 8  # older ones are forgotten, which keeps a novel linear
 _THING_REACH = 600  # words; "the door" of another scene is another door
+_VIVID_REACH = 400  # so near, a new adjective does not make it another
 _EPITHET_REACH = 100
+_SPOUSES = ("husband", "wife")
+_ROYAL = {
+    (parent, child): title
+    for parent in ("emperor", "king", "queen", "sultan")
+    for child, title in (("son", "prince"), ("daughter", "princess"))
+}
 
 
 class Nominals:
@@ -20,10 +27,15 @@ class Nominals:
     def __init__(self) -> None:
         self._by_name: defaultdict[str, dict[Chain, Mention]] = defaultdict(dict)
         self._by_noun: defaultdict[str, dict[Chain, Mention]] = defaultdict(dict)
+        self._spouse: dict[Chain | None, Chain] = {}
 
     def remember(self, mention: Mention, chain: Chain) -> None:
         if mention.noun:
             _refresh(self._by_noun[mention.noun], chain, mention)
+        if mention.possessor and (title := _ROYAL.get((mention.possessor.noun, mention.noun))):
+            _refresh(self._by_noun[title], chain, mention)
+        if mention.noun in _SPOUSES and mention.possessor and mention.possessor.chain:
+            self._spouse[chain] = mention.possessor.chain
         for part in mention.name:
             _refresh(self._by_name[part], chain, mention)
         if len(mention.name) > 1 and mention.kind not in HUMAN:
@@ -31,6 +43,12 @@ class Nominals:
 
     def find(self, mention: Mention, recent: Iterable[Chain]) -> Chain | None:
         """The chain of a name or noun phrase. `recent` gives the chains in view, latest first."""
+        if mention.apposed_name and (chain := self._find_name(mention.apposed_name)):
+            return chain
+        if mention.noun in _SPOUSES and mention.possessor:
+            spouse = self._spouse.get(mention.possessor.chain)
+            if spouse and spouse.admits(mention.kind):
+                return spouse
         if mention.name:
             return self._find_name(mention) or (self._find_noun(mention) if mention.article else None)
         return self._find_noun(mention) or _find_paraphrase(mention, recent)
@@ -40,7 +58,9 @@ class Nominals:
         partial = None
         for part in (name[-1], name[0]):
             for chain, earlier in reversed(self._by_name[part].items()):
-                if not chain.admits(mention.kind):
+                # "Philip Morris" looks like a man, but is not one after "Philip Morris Inc".
+                is_firm = chain.kind is Kind.GROUP and not mention.noun and name == chain.name[: len(name)]
+                if not (is_firm or chain.admits(mention.kind)):
                     continue
                 if name in (earlier.name, chain.name):
                     if mention.kind in HUMAN or not _differ(mention, chain):
@@ -52,14 +72,17 @@ class Nominals:
         return partial
 
     def _find_noun(self, mention: Mention) -> Chain | None:
-        if mention.article == "a" or mention.noun in _NO_ANTECEDENT:
+        if mention.article == "a" or not mention.noun:
+            return None
+        if mention.noun in lexicon.PRO_FORMS and not (mention.noun == "one" and mention.modifiers):
             return None
         for chain, earlier in reversed(self._by_noun[mention.noun].items()):
-            if not chain.admits(mention.kind) or any(other.chain is chain for other in mention.distinct):
+            if not chain.admits(mention.kind) or _is_someone_else(mention, chain):
                 continue
             if mention.name and chain.name:
                 continue
-            is_far = mention.position - chain.mentions[-1].position > _THING_REACH
+            distance = mention.position - chain.mentions[-1].position
+            is_far = distance > _THING_REACH
             if is_far and mention.kind not in ANIMATE and mention.kind is not Kind.GROUP:
                 continue
             if mention.possessor:
@@ -68,20 +91,15 @@ class Nominals:
                     return chain
                 if not owner and mention.modifiers <= chain.modifiers and not is_far:
                     return chain
-            elif mention.article == "the":
+            elif mention.article == "the" or mention.kind in HUMAN:
                 if mention.modifiers <= chain.modifiers:
                     return chain
-                if mention.kind in ANIMATE and not _contrasts(mention, chain) and not _differ(mention, chain):
+                is_vivid = mention.kind in ANIMATE or distance < _VIVID_REACH
+                if is_vivid and not _contrasts(mention, chain) and not _differ(mention, chain):
                     return chain
             elif not earlier.article and not earlier.possessor and mention.modifiers == earlier.modifiers:
                 return chain
         return None
-
-
-_NO_ANTECEDENT = lexicon.words("""
-    all+s another any anyone anything both+s each everything many+s much neither nobody none nothing one other
-    some somebody someone something that these+s this those+s two+s what whatever which who whom whose
-""") | {""}
 
 
 def _refresh(chains: dict[Chain, Mention], chain: Chain, mention: Mention) -> None:
@@ -108,15 +126,30 @@ def _shortens(short: tuple[str, ...], full: tuple[str, ...], kind: Kind) -> bool
     return short == full[: len(short)] or (kind is Kind.NAME and short == full[-len(short) :])
 
 
+def _is_someone_else(mention: Mention, chain: Chain) -> bool:
+    """People do not speak of themselves in the third person, or act on themselves without a reflexive."""
+    if mention.quote and mention.quote.speaker is chain and mention.kind in ANIMATE:
+        return True
+    return any(other.chain is chain for other in mention.distinct)
+
+
 def _contrasts(mention: Mention, chain: Chain) -> bool:
     return not lexicon.CONTRASTS.isdisjoint(mention.modifiers - chain.modifiers)
 
 
 def _differ(mention: Mention, chain: Chain) -> bool:
     """Whether each has a description that the other lacks, as with "the old man" and "the young man"."""
-    if not mention.modifiers or not chain.modifiers or mention.noun in lexicon.RANKS:
+    if not mention.modifiers or not chain.modifiers:
         return False
-    return mention.modifiers.isdisjoint(chain.modifiers) and "poor" not in mention.modifiers
+    ours, theirs = ({word for word in m.modifiers if word.startswith("of ")} for m in (mention, chain))
+    if ours and theirs and ours.isdisjoint(theirs):
+        return True
+    if mention.noun in lexicon.RANKS:
+        return False
+    ours, theirs = set(mention.modifiers - ours), set(chain.modifiers - theirs)
+    if mention.kind in ANIMATE:
+        ours, theirs = ours & lexicon.DISTINCTIONS, theirs & lexicon.DISTINCTIONS
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def _same_owner(earlier: Mention, owner: Mention) -> bool:
@@ -133,7 +166,7 @@ def _find_paraphrase(mention: Mention, recent: Iterable[Chain]) -> Chain | None:
         kinds, needs_name = (Kind.GROUP, Kind.NAME), True
     elif mention.noun in lexicon.PLACE_NOUNS and not mention.modifiers:
         kinds, needs_name = (Kind.PLACE, Kind.PLACE), True
-    elif mention.noun in lexicon.EPITHETS and "old" not in mention.modifiers:
+    elif mention.noun in lexicon.EPITHETS:
         kinds, needs_name = (mention.kind, mention.kind), False
     else:
         return None
@@ -143,6 +176,9 @@ def _find_paraphrase(mention: Mention, recent: Iterable[Chain]) -> Chain | None:
         if chain.kind in kinds
         and (chain.name or not needs_name)
         and mention.position - chain.mentions[-1].position < _EPITHET_REACH
-        and not any(other and other.chain is chain for other in (mention.subject, *mention.distinct))
+        and not _is_someone_else(mention, chain)
+        and ("old" in mention.modifiers) <= ("old" in chain.modifiers)
+        and (needs_name or not _differ(mention, chain))
+        and not (mention.kind in HUMAN and mention.subject and mention.subject.chain is chain)
     ]
     return max(candidates, key=lambda chain: chain.salience(mention.position), default=None)

@@ -31,6 +31,7 @@ class Quote:
     told: Mention | None = None  # who is said to be spoken to
     previous: Quote | None = None
     speaker: Chain | None = None
+    listener: Chain | None = None  # as far as the text up to here shows
     bystander: Chain | None = None  # the likeliest listener, if the talk itself shows none
 
 

@@ -71,6 +71,12 @@ def find_speaker(quote: Quote) -> Chain | None:
     return _told(previous) or _earlier_partner(previous) or previous.bystander
 
 
+def listener_so_far(quote: Quote) -> Chain | None:
+    if quote.previous and _goes_on(quote) and quote.previous.speaker is quote.speaker:
+        return _told(quote) or quote.previous.listener
+    return _told(quote) or _earlier_partner(quote)
+
+
 def find_listeners(quotes: list[Quote]) -> list[Chain]:
     """Whom each quote addresses. It needs all speakers, as the listener is often who answers."""
     listeners: list[Chain] = []

@@ -1,7 +1,7 @@
 """What the tree alone says about which mentions of a sentence are the same, and which cannot be."""
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.parsing.coreference.lexicon import ANIMATE, HUMAN, PLURAL, RELATIVE_PRONOUNS, Kind
+from dcse_dist.parsing.coreference.lexicon import ANIMATE, PLURAL, RELATIVE_PRONOUNS, Kind
 from dcse_dist.parsing.coreference.mentions import Mention
 
 _SUBORDINATE = frozenset({"acl", "acl:relcl", "advcl", "advcl:relcl", "ccomp", "csubj"})
@@ -27,10 +27,11 @@ def connect(sentence: Sentence, children: list[list[int]], mentions: list[Mentio
         if mention.noun in RELATIVE_PRONOUNS:
             if relative_clause is not None and heads[relative_clause] in at and word < relative_clause:
                 mention.same_as = antecedent = at[heads[relative_clause]]
-                if mention.noun.startswith("who") and antecedent.kind in (Kind.THING, Kind.THINGS):
+                if mention.noun in ("who", "whom") and antecedent.kind in (Kind.THING, Kind.THINGS):
                     antecedent.kind = Kind.ANIMAL if antecedent.kind is Kind.THING else Kind.PEOPLE
         elif mention.reflexive:
-            mention.same_as = at.get(head) if deprel.startswith(("nmod", "appos")) else None
+            if head in at and not children[word] and at[head].kind is not Kind.THING and word == head + 1:
+                mention.same_as = at[head]  # "the king himself"
             if (
                 mention.same_as is None
                 and mention.subject
@@ -39,6 +40,8 @@ def connect(sentence: Sentence, children: list[list[int]], mentions: list[Mentio
                 mention.same_as = mention.subject
         elif deprel == "appos" and head in at:
             _equate(mention, at[head])
+            if mention.same_as and mention.name and not mention.same_as.name:
+                mention.same_as.apposed_name = mention
         elif word in subjects and _is_plain_predicate(sentence, children[word]):
             _equate(mention, subjects[word])
         elif deprel in ("obj", "iobj", "obl", "obl:agent"):
@@ -99,14 +102,15 @@ def _may_be_bound(sentence: Sentence, dependents: list[int]) -> bool:
 
 
 def _equate(mention: Mention, other: Mention) -> None:
-    if mention.pronoun or (mention.name and other.name and Kind.PLACE in (mention.kind, other.kind)):
+    if mention.pronoun or other.role == "possessor":
+        return
+    # Two names side by side are mostly a list or an address, unless one is the other's abbreviation.
+    if mention.name and other.name and (len(mention.name) > 1 or mention.name[0][:1] != other.name[0][:1]):
         return
     if (mention.kind in PLURAL) != (other.kind in PLURAL):
         return
     if other.pronoun == "it" and mention.kind in ANIMATE:  # "it was the king who"
         return
     if {mention.kind, other.kind} == {Kind.MAN, Kind.WOMAN}:
-        return
-    if Kind.THING in (mention.kind, other.kind) and other.name and other.kind in HUMAN and mention.name:
         return
     mention.same_as = other
