@@ -1,0 +1,32 @@
+"""Centring and decorrelating word vectors, so that no frequent direction dominates the cosine."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+RIDGE = 0.1  # of the mean eigenvalue
+
+
+@dataclass(frozen=True)
+class Whitening:
+    mean: np.ndarray  # (d,)
+    matrix: np.ndarray  # (d, d)
+
+    @classmethod
+    def identity(cls, dimension: int) -> "Whitening":
+        return cls(np.zeros(dimension), np.eye(dimension))
+
+    @classmethod
+    def fit(cls, vectors: np.ndarray, counts: np.ndarray) -> "Whitening":
+        """Whiten `vectors` (n, d) under their words' frequencies. The mean squared length becomes 1."""
+        weights = counts / counts.sum()
+        mean = weights @ vectors
+        spread = (vectors - mean) * np.sqrt(weights)[:, None]
+        values, axes = np.linalg.eigh(spread.T @ spread)
+        if np.count_nonzero(counts) < 2 or values.mean() <= 0:
+            return cls.identity(vectors.shape[1])
+        damped = values + RIDGE * values.mean()
+        return cls(mean, (axes / np.sqrt(damped * (values / damped).sum())) @ axes.T)
+
+    def transform(self, vectors: np.ndarray) -> np.ndarray:
+        return (vectors - self.mean) @ self.matrix
