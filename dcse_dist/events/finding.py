@@ -31,6 +31,8 @@ _MAY_REPORT = frozenset(
 )
 # "began to weep" is an event of weeping.
 _ASPECTUAL = frozenset({"begin", "start", "continue", "proceed", "commence", "manage"})
+# In "saw him fall", he fell.
+_PERCEIVING = frozenset({"see", "hear", "watch", "behold", "find", "notice"})
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,7 @@ class Event:
     tree: Tree
 
 
-def find_events(
-    sentence: Sentence, number: int, options: EventOptions, counts: Counter[str]
-) -> Iterator[Event]:
+def find_events(sentence: Sentence, number: int, options: EventOptions, counts: Counter[str]) -> Iterator[Event]:
     """An event for each protagonist of each verb. `counts` is told what each filter leaves out."""
     syntax = Syntax(sentence)
     clause = options.unit == "clause"
@@ -70,9 +70,7 @@ def find_events(
                 tree = build_tree(syntax, root, clause=clause, masked=_mentions(syntax, chain), slot=slot)
             else:
                 tree = build_tree(syntax, root, clause=clause, masked=(), slot=None)
-            yield Event(
-                number, root, syntax.lemmas[root], slot, syntax.is_negated(root), chain, mention, tree
-            )
+            yield Event(number, root, syntax.lemmas[root], slot, syntax.is_negated(root), chain, mention, tree)
 
 
 def ready_made_event(sentences: Sequence[Sentence], paragraph: int, mask: bool) -> Event | None:
@@ -131,12 +129,12 @@ def _clause_roots(syntax: Syntax, counts: Counter[str]) -> Iterator[int]:
 
 def _heads_clause(syntax: Syntax, verb: int) -> bool:
     """The "marry" of "wanted to marry" has not happened: it is part of the wanting, as are its conjuncts."""
-    first = (
-        syntax.heads[verb] if syntax.deprels[verb] == "conj" and syntax.child(verb, "nsubj") is None else verb
-    )
+    first = syntax.heads[verb] if syntax.deprels[verb] == "conj" and syntax.child(verb, "nsubj") is None else verb
     if syntax.deprels[first] != "xcomp" or syntax.sentence.xpos[verb] == "VBD":
         return True
-    return _is_aspectual(syntax, syntax.heads[first])
+    head = syntax.heads[first]
+    witnessed = syntax.lemmas[head] in _PERCEIVING and syntax.child(head, "obj") is not None
+    return _is_aspectual(syntax, head) or (witnessed and not syntax.is_negated(head))
 
 
 def _is_aspectual(syntax: Syntax, verb: int) -> bool:
@@ -169,6 +167,4 @@ def _sentence_root(syntax: Syntax, counts: Counter[str]) -> Iterator[int]:
 
 def _direct_arguments(syntax: Syntax, root: int) -> list[tuple[int, str]]:
     slots = {"nsubj": SUBJECT, "obj": OBJECT}
-    return [
-        (word, slots[syntax.deprels[word]]) for word in syntax.children[root] if syntax.deprels[word] in slots
-    ]
+    return [(word, slots[syntax.deprels[word]]) for word in syntax.children[root] if syntax.deprels[word] in slots]

@@ -54,4 +54,11 @@ def _name(sentences: Sequence[Sentence], events: Sequence[Event]) -> str:
     """The protagonist's first mention that is not a pronoun, if it has one."""
     named = (event for event in events if sentences[event.sentence].upos[event.mention] != "PRON")
     event = next(named, events[0])
-    return sentences[event.sentence].words[event.mention]
+    sentence = sentences[event.sentence]
+    parts = (
+        word
+        for place, word in enumerate(sentence.words)
+        if place == event.mention
+        or (sentence.heads[place] == event.mention and sentence.deprels[place].startswith(("compound", "flat")))
+    )
+    return " ".join(parts)

@@ -48,9 +48,7 @@ def build_tree(syntax: Syntax, root: int, *, clause: bool, masked: Collection[in
     labels = [_label(syntax, root, word) for word in words]
     lead = "X " * (slot == SUBJECT)
     if verbal:
-        particles = [
-            child for child in syntax.children[root] if child in node and _is_particle(syntax, child)
-        ]
+        particles = [child for child in syntax.children[root] if child in node and _is_particle(syntax, child)]
         parts = ["not"] * syntax.is_negated(root) + [labels[node[root]]] + ["X"] * (slot == OBJECT)
         labels[node[root]] = lead + " ".join(parts + [syntax.lemmas[word] for word in particles])
         for word in words:

@@ -1,0 +1,71 @@
+"""A fitted model, and its files. With the word vectors, it scores pairs whose words it never saw."""
+
+import io
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from dcse_dist.kernels.cholesky import CholeskyMap
+from dcse_dist.kernels.kernel import Kernel
+from dcse_dist.kernels.whitening import Whitening
+from dcse_dist.runtime.folder import array_bytes, json_bytes
+from dcse_dist.scoring.search import Goal
+
+
+@dataclass(frozen=True)
+class Model:
+    whitening: Whitening
+    mapping: CholeskyMap
+    goal: Goal  # of test-time DCSE
+    unit: float  # a^T field b, over this, is a pair's score
+    whole_moment: np.ndarray  # C of the unpruned trees
+    whole_means: np.ndarray
+    spectrum: np.ndarray  # singular values of C when the fit ended
+    mismatched: np.ndarray  # sorted scores of mismatched training pairs, for percentiles
+    stop_words: list[str]
+    protagonist: str
+    vectors: dict[str, str]  # name and checksum
+    parser: dict[str, str]  # the settings `parser` and `coreference`; the model's identity if one was used
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        arrays = {
+            "whitening_mean": self.whitening.mean,
+            "whitening": self.whitening.matrix,
+            "pivots": self.mapping.pivots,
+            "factor": self.mapping.factor,
+            "field": self.goal.field,
+            "means": self.goal.means,
+        } | {name: getattr(self, name) for name in _ARRAYS}
+        for name, array in arrays.items():
+            yield f"{name}.npy", array_bytes(array)
+        facts = {
+            "kernel": asdict(self.mapping.kernel),
+            "rank": self.mapping.rank,
+            "residual": self.mapping.residual,
+            "own": self.goal.own,
+            "word_cost": self.goal.word_cost,
+        }
+        yield "model.json", json_bytes(facts | {name: getattr(self, name) for name in _FACTS})
+
+    @classmethod
+    def load(cls, read: Callable[[str], bytes]) -> "Model":
+        def array(name: str) -> np.ndarray:
+            return np.ascontiguousarray(np.load(io.BytesIO(read(f"{name}.npy"))))
+
+        facts = json.loads(read("model.json"))
+        return cls(
+            Whitening(array("whitening_mean"), array("whitening")),
+            CholeskyMap(Kernel(**facts["kernel"]), array("pivots"), array("factor"), facts["residual"]),
+            Goal(array("field"), array("means"), facts["own"], facts["word_cost"]),
+            **{name: array(name) for name in _ARRAYS} | {name: facts[name] for name in _FACTS},
+        )
+
+    def percentiles(self, scores: np.ndarray) -> np.ndarray:
+        below = sum(np.searchsorted(self.mismatched, scores, side) for side in ("left", "right"))
+        return np.asarray(50 * below / len(self.mismatched))
+
+
+_ARRAYS = ("whole_moment", "whole_means", "spectrum", "mismatched")
+_FACTS = ("unit", "protagonist", "vectors", "parser", "stop_words")
