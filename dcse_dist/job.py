@@ -1,0 +1,81 @@
+"""A job: inputs, a run folder and settings, from a TOML file or from the caller."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dcse_dist.errors import InputError
+from dcse_dist.settings import OPTIONS, check, unknown
+
+_PLACES = ("inputs", "output", "from")
+_GROUPS = sorted({option.group for option in OPTIONS.values()})
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: tuple[str, ...] = ()
+    output: str | None = None
+    donor: str | None = None  # another run, whose unchanged partitions are reused
+    chosen: Mapping[str, Any] = field(default_factory=dict)  # the settings that the user gave
+
+    def overridden_by(self, other: "Job") -> "Job":
+        chosen = dict(self.chosen)
+        if other.chosen.keys() & {"scheduler", "scheduler_file"}:
+            chosen |= {"scheduler": None, "scheduler_file": None}
+        return Job(
+            other.inputs or self.inputs,
+            other.output or self.output,
+            other.donor or self.donor,
+            chosen | {**other.chosen},
+        )
+
+
+def load_job(path: str) -> Job:
+    """Keys are the flags' names, with - or _, at the top or in their group's table.
+
+    A relative path in the file starts at the file's folder.
+    """
+    try:
+        content = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        return _job(_flatten(content), Path(path).absolute().parent)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: a job file must be saved as UTF-8") from None
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _flatten(content: dict[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in content.items():
+        if isinstance(value, dict) and key not in _GROUPS:
+            raise InputError(unknown(key, _GROUPS).replace("setting", "table", 1))
+        for name, item in value.items() if isinstance(value, dict) else [(key, value)]:
+            name = name.replace("-", "_")
+            if name not in OPTIONS and name not in _PLACES:
+                raise InputError(unknown(name, [*OPTIONS, *_PLACES]))
+            if name in values:
+                raise InputError(f"{name} is set twice")
+            values[name] = item
+    return values
+
+
+def _job(values: dict[str, Any], folder: Path) -> Job:
+    def place(name: str, value: Any) -> str:
+        if not isinstance(value, str) or not value:
+            raise InputError(f"{name} must be a path in quotes, not {value!r}")
+        return value if "://" in value else os.path.normpath(folder / os.path.expanduser(value))
+
+    inputs = values.pop("inputs", [])
+    output, donor = (place(name, values.pop(name)) if name in values else None for name in ("output", "from"))
+    chosen = {name: check(name, value) for name, value in values.items()}
+    if "scheduler_file" in chosen:
+        chosen["scheduler_file"] = place("scheduler_file", chosen["scheduler_file"])
+    if "vectors" in chosen and ("/" in chosen["vectors"] or (folder / chosen["vectors"]).exists()):
+        chosen["vectors"] = place("vectors", chosen["vectors"])
+    paths = tuple(place("inputs", item) for item in (inputs if isinstance(inputs, list) else [inputs]))
+    return Job(paths, output, donor, chosen)

@@ -1,0 +1,101 @@
+"""The tables of a run folder. docs/outputs.md defines each column."""
+
+import pyarrow as pa
+
+_TEXT, _INT, _COUNT, _REAL, _FLAG = pa.string(), pa.int32(), pa.int64(), pa.float64(), pa.bool_()
+_TEXTS, _INTS = pa.list_(_TEXT), pa.list_(_INT)
+
+SIDES = ("x", "y")
+METHODS = ("dcse", "pmi", "conditional", "fixed_phsic", "whole_phsic", "cosine")
+NEGATIVES = ("random", "same_document")
+
+DOCUMENTS = pa.schema(
+    {
+        "doc_id": _TEXT,
+        "group_id": _TEXT,
+        "name": _TEXT,
+        "source": _TEXT,
+        "location": _TEXT,
+        "date": _TEXT,
+        "is_pair": _FLAG,
+        "text": _TEXT,
+    }
+)
+SENTENCE = pa.schema(
+    {
+        "paragraph": _INT,
+        "words": _TEXTS,
+        "lemmas": _TEXTS,
+        "upos": _TEXTS,
+        "xpos": _TEXTS,
+        "heads": _INTS,
+        "deprels": _TEXTS,
+        "entities": _INTS,
+        "spaces": pa.list_(_FLAG),
+    }
+)
+PARSES = pa.schema([("doc_id", _TEXT), ("sentence", _INT), *SENTENCE])
+
+# A pair has these columns twice, as x_NAME and y_NAME. From `indexes` on they are an `events.trees.Tree`.
+EVENT = pa.schema(
+    {
+        "sentence": _INT,
+        "root": _INT,
+        "mention": _INT,
+        "verb": _TEXT,
+        "slot": _TEXT,
+        "negated": _FLAG,
+        "text": _TEXT,
+        "indexes": _INTS,
+        "parents": pa.list_(pa.int8()),
+        "words": _TEXTS,
+        "labels": _TEXTS,
+        "attached": pa.list_(_FLAG),
+    }
+)
+PAIRS = pa.schema(
+    [
+        *{"pair_id": _TEXT, "doc_id": _TEXT, "group_id": _TEXT, "protagonist": _TEXT, "chain": _INT}.items(),
+        ("gap", _INT),
+        *(column.with_name(f"{side}_{column.name}") for side in SIDES for column in EVENT),
+    ]
+)
+EXTRACTIONS = pa.schema(
+    {
+        "pair_id": _TEXT,
+        "rule_id": _TEXT,
+        "doc_id": _TEXT,
+        "group_id": _TEXT,
+        "split": _TEXT,
+        "x_sentence": _INT,
+        "y_sentence": _INT,
+        "x_text": _TEXT,
+        "y_text": _TEXT,
+        "x_event": _TEXT,
+        "y_event": _TEXT,
+        "x_kept": _INTS,
+        "y_kept": _INTS,
+        "score": _REAL,
+    }
+)
+RULES = pa.schema(
+    {
+        "rule_id": _TEXT,
+        "x_event": _TEXT,
+        "y_event": _TEXT,
+        "n_pairs": _COUNT,
+        "n_documents": _COUNT,
+        "pmi": _REAL,
+        "score": _REAL,
+        "strength": _REAL,
+        "shares_word": _FLAG,
+    }
+)
+PREDICTIONS = pa.schema(
+    {"pair_id": _TEXT, "doc_id": _TEXT, "kind": _TEXT, "x_event": _TEXT, "y_event": _TEXT}
+    | dict.fromkeys(METHODS, _REAL)
+)
+REJECTED = pa.schema({"stage": _TEXT, "source": _TEXT, "location": _TEXT, "reason": _TEXT})
+TRACE = pa.schema(
+    {"sweep": _INT} | dict.fromkeys(("hsic", "objective", "acceptance", "top_share", "words_kept", "seconds"), _REAL)
+)

@@ -1,0 +1,142 @@
+"""Every setting, once: its default, its limits, its help, and the first stage that it affects."""
+
+import difflib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from dcse_dist.errors import InputError
+
+STAGES = ("read", "parse", "pair", "fit", "evaluate", "report")
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "paper": {
+        "unit": "sentence",
+        "max_gap": 0,
+        "protagonist": "keep",
+        "whiten": False,
+        "objective": "hsic",
+        "sweeps": 35,
+        "split": "pair",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    group: str
+    stage: str | None  # None: it changes no result
+    kind: type | tuple[str, ...]  # a type, or the choices
+    help: str
+    least: float = 0  # numbers only; a float with the least value 0 must exceed it
+
+
+def _setting(default: Any, *option: Any) -> Any:
+    return field(default=default, metadata={"option": Option(*option)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    # fmt: off
+    preset: str = _setting("default", "run", None, tuple(PRESETS), "the defaults to start from")
+    seed: int = _setting(0, "run", "fit", int, "of the pivots, the sampler and the negatives")
+    until: str = _setting("report", "run", None, STAGES, "the last stage to run")
+
+    workers: int | None = _setting(None, "compute", None, int, "local processes (default: one a core, as memory allows); with a scheduler, how many to wait for", 1)  # noqa: E501
+    scheduler: str | None = _setting(None, "compute", None, str, "address of a running Dask scheduler")
+    scheduler_file: str | None = _setting(None, "compute", None, str, "file that a Dask scheduler wrote")
+    timeout: float = _setting(600.0, "compute", None, float, "seconds to wait for a scheduler or for workers")
+
+    max_documents: int | None = _setting(None, "input", "read", int, "read only the first N documents", 1)
+    doc_types: tuple[str, ...] = _setting(("story",), "input", "read", tuple, "Gigaword document types to use")
+    text_column: str | None = _setting(None, "input", "read", str, "the column that holds a document's text")
+    pair_columns: tuple[str, ...] | None = _setting(None, "input", "read", tuple, "LEFT,RIGHT: the input is a table of ready-made pairs")  # noqa: E501
+    parser: str = _setting("spacy", "input", "parse", ("spacy", "stanza"), "for input that is not parsed yet")
+    coreference: str = _setting("rules", "input", "parse", ("rules", "neural"), "neural is stanza's model")
+
+    unit: str = _setting("clause", "events", "pair", ("sentence", "clause"), "what an event is")
+    max_gap: int = _setting(2, "events", "pair", int, "events of the protagonist that may lie between the two")
+    protagonist: str = _setting("mask", "events", "pair", ("mask", "keep"), "write X for it, or keep its words")
+
+    vectors: str = _setting("en_core_web_lg", "model", "fit", str, "a spaCy or gensim name, or a word2vec, GloVe or fastText file")  # noqa: E501
+    kernel: str = _setting("cosine", "model", "fit", ("cosine", "gaussian", "laplacian"), "between subtrees")
+    bandwidth: float | None = _setting(None, "model", "fit", float, "of gaussian and laplacian (default: the median distance)")  # noqa: E501
+    rank: int = _setting(300, "model", "fit", int, "of the incomplete-Cholesky factorization, at most", 1)
+    whiten: bool = _setting(True, "model", "fit", bool, "centre and decorrelate the word vectors")
+    objective: str = _setting("capped", "model", "fit", ("hsic", "capped"), "hsic is the paper's")
+    word_cost: float | None = _setting(None, "model", "fit", float, "charge a content word kept (default: 3 for capped, 0 for hsic)", -1)  # noqa: E501
+    sampler: str | None = _setting(None, "model", "fit", ("parallel", "serial"), "default: parallel, but serial for hsic on fewer pairs than half of beta-per-pair")  # noqa: E501
+    beta_per_pair: float = _setting(1e4, "model", "fit", float, "for hsic: beta over the number of training pairs")
+    sweeps: int = _setting(10, "model", "fit", int, "passes over the training pairs")
+    start: str = _setting("whole", "model", "fit", ("whole", "root", "random"), "the subtrees to start from")
+
+    split: str = _setting("document", "test", "fit", ("document", "pair"), "what is held out together")
+    split_seed: int = _setting(0, "test", "fit", int, "of the split")
+    train_pairs: int | None = _setting(None, "test", "fit", int, "train on N pairs only", 2)
+    test_pairs: int | None = _setting(None, "test", "fit", int, "hold out N pairs (default: a fifth, up to about 20,000)")  # noqa: E501
+    # fmt: on
+
+    def of_stage(self, stage: str) -> dict[str, Any]:
+        """The settings that first matter in `stage`, as JSON holds them."""
+        values = {name: getattr(self, name) for name, option in OPTIONS.items() if option.stage == stage}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
+OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in fields(Settings)}
+
+
+def resolve(chosen: Mapping[str, Any]) -> Settings:
+    """The preset's values, overridden by those `chosen`."""
+    values = {name: check(name, value) for name, value in chosen.items() if value is not None}
+    settings = Settings(**PRESETS[values.get("preset", "default")] | values)
+    conflicts = {
+        "the capped objective has no serial chain: add --objective hsic": (
+            settings.sampler == "serial" and settings.objective == "capped"
+        ),
+        "--coreference neural needs --parser stanza": (
+            settings.coreference == "neural" and settings.parser != "stanza"
+        ),
+        "--bandwidth needs --kernel gaussian or laplacian": settings.bandwidth and settings.kernel == "cosine",
+        "give --scheduler or --scheduler-file, not both": settings.scheduler and settings.scheduler_file,
+        "give --text-column or --pair-columns, not both": settings.text_column and settings.pair_columns,
+    }
+    for message, found in conflicts.items():
+        if found:
+            raise InputError(message)
+    return settings
+
+
+def check(name: str, value: Any) -> Any:
+    """`value` as `Settings` holds it, or an error that says what is wrong with it."""
+    if name not in OPTIONS:
+        raise InputError(unknown(name, list(OPTIONS)))
+    option = OPTIONS[name]
+    if isinstance(option.kind, tuple):
+        if value not in option.kind:
+            raise InputError(f"{name} must be one of {', '.join(option.kind)}, not {value!r}")
+        return value
+    if option.kind is tuple:
+        items = [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+        if not (isinstance(items, list | tuple) and items and all(isinstance(item, str) and item for item in items)):
+            raise InputError(f"{name} must be a list of names, not {value!r}")
+        if name == "pair_columns" and len(items) != 2:
+            raise InputError(f"pair_columns must name two columns, LEFT,RIGHT, not {value!r}")
+        return tuple(items)
+    if option.kind is float:
+        number = isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+        if not number or value < 0 or value == option.least:
+            raise InputError(f"{name} must be a number {'from' if option.least else 'above'} 0, not {value!r}")
+        return float(value)
+    if option.kind is int:
+        if not isinstance(value, int) or isinstance(value, bool) or not option.least <= value < 2**63:
+            raise InputError(f"{name} must be a whole number from {option.least}, not {value!r}")
+    elif not isinstance(value, option.kind):
+        raise InputError(f"{name} must be {'text' if option.kind is str else 'true or false'}, not {value!r}")
+    return value
+
+
+def unknown(name: str, known: list[str]) -> str:
+    nearest = difflib.get_close_matches(name, known, n=1, cutoff=0.4)
+    return f"unknown setting {name!r}" + (f"; did you mean {nearest[0]!r}?" if nearest else "")
