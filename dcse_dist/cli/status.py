@@ -1,0 +1,47 @@
+"""dcse status."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
+
+from dcse_dist.runtime.folder import Folder
+from dcse_dist.runtime.lease import live_holder
+from dcse_dist.runtime.progress import duration
+from dcse_dist.runtime.record import load_record
+from dcse_dist.settings import STAGES
+
+
+def main(arguments: Namespace) -> None:
+    status = read_status(Folder.at(arguments.run))
+    print(json.dumps(status, indent=2) if arguments.json else "\n".join(_lines(status)))
+
+
+def read_status(folder: Folder) -> dict[str, Any]:
+    record, holder = load_record(folder), live_holder(folder)
+    running = {"host": holder["host"], "pid": holder["pid"], **holder["progress"]} if holder else None
+    stages = {}
+    for stage in STAGES:
+        entry = record.stages.get(stage)
+        state = "not started" if entry is None else "finished" if entry.finished else "not finished"
+        if running and running["stage"] == stage and state != "finished":
+            state = "running"
+        stages[stage] = {"state": state} | {key: asdict(entry)[key] for key in ("seconds", "counts") if entry}
+    return {"run": folder.location, "running": running, "stages": stages}
+
+
+def _lines(status: dict[str, Any]) -> list[str]:
+    lines = [status["run"]]
+    if running := status["running"]:
+        now = running["stage"] + (f", {running['step']} {running['done']:.0%}" if "step" in running else "")
+        left = running.get("seconds_left")
+        lines.append(f"Running as process {running['pid']} on {running['host']}: {now}")
+        lines[-1] += "" if left is None else f", about {duration(left)} left"
+    elif status["stages"]["report"]["state"] != "finished":
+        lines.append("Not running. The same `dcse run` command resumes it.")
+    for stage, entry in status["stages"].items():
+        finished = entry["state"] == "finished"
+        lines.append(f"{stage:<9} {entry['state']}" + (f" in {duration(entry['seconds'])}" if finished else ""))
+        counts = sorted(entry.get("counts", {}).items(), key=lambda item: (":" in item[0], -item[1]))
+        lines += [f"{count:>15,}  {name}" for name, count in counts]
+    return lines

@@ -1,0 +1,54 @@
+"""What a run prints when it ends: its top rules, its AUCs, and where the files are."""
+
+import shlex
+
+from dcse_dist.knowledge.results import strongest_rules, verdicts
+from dcse_dist.knowledge.rules import MIN_DOCUMENTS
+from dcse_dist.runtime.folder import Folder
+from dcse_dist.runtime.record import load_record
+from dcse_dist.runtime.schemas import METHODS, NEGATIVES
+
+_FILES = {
+    "read": "documents/",
+    "parse": "parses/",
+    "pair": "pairs/",
+    "fit": "model/ trace.parquet",
+    "evaluate": "extractions/ predictions/ metrics.json",
+    "report": "rules/ report.html",
+}
+
+
+def print_summary(folder: Folder) -> None:
+    record = load_record(folder)
+    if record.is_finished("report"):
+        print_rules(folder)
+    if record.is_finished("evaluate"):
+        print_aucs(folder)
+    print(f"Files in {folder.location}")
+    print("  " + " ".join(files for stage, files in _FILES.items() if record.is_finished(stage)))
+    if record.is_finished("report"):
+        print(f'Open report.html, or ask: dcse query {shlex.quote(folder.location)} "he fell ill"')
+
+
+def print_rules(folder: Folder, top: int = 15) -> None:
+    rules = strongest_rules(folder, top).to_pylist()
+    if not rules:
+        print(f"No rule stands out in {MIN_DOCUMENTS} or more documents: that takes more text. See extractions/.\n")
+        return
+    width = max(len(rule["x_event"]) for rule in rules)
+    print("Top rules, with the number of documents that attest them")
+    for rule in rules:
+        print(f"  {rule['n_documents']:>6,}  {rule['x_event']:<{width}} -> {rule['y_event']}")
+    print()
+
+
+def print_aucs(folder: Folder) -> None:
+    metrics = folder.read_json("metrics.json")
+    kinds = [kind for kind in NEGATIVES if metrics["auc"][kind]]
+    if kinds:
+        print(f"AUC on {metrics['test_pairs']:,} held-out pairs, with 95% intervals")
+        print(f"  {'negatives:':<13}" + "".join(f"{kind:<23}" for kind in kinds).rstrip())
+        for method in METHODS:
+            cells = ("{value:.3f} ({low:.3f}-{high:.3f})".format(**metrics["auc"][kind][method]) for kind in kinds)
+            print(f"  {method:<13}" + "    ".join(cells))
+    print("\n".join([*verdicts(metrics), ""]))

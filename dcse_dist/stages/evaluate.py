@@ -1,0 +1,103 @@
+"""The evaluate stage: extractions/ for all pairs; predictions/ and metrics.json for the held-out ones."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dcse_dist.kernels.vectors import load_vectors
+from dcse_dist.runtime.folder import json_bytes
+from dcse_dist.runtime.ids import fingerprint, from_hex
+from dcse_dist.runtime.partitions import Output, Receipt
+from dcse_dist.runtime.schemas import METHODS, NEGATIVES, PREDICTIONS, SIDES
+from dcse_dist.scoring.auc import bootstrap
+from dcse_dist.scoring.model import Model
+from dcse_dist.stages.checkpoint import Checkpoint
+from dcse_dist.stages.context import Context, Outcome
+from dcse_dist.stages.extract import Extract, extract, write_extractions
+from dcse_dist.stages.fit import FINAL_STATE
+from dcse_dist.stages.layout import Layout
+from dcse_dist.stages.predict import predict
+from dcse_dist.stages.shards import Shard
+
+BUCKET_PAIRS, MOST_BUCKETS = 250_000, 512  # a worker counts one bucket's rules in memory
+
+
+def run(context: Context) -> Outcome:
+    store, layout = context.store, context.layout
+    factorization, fitted = context.outcomes["fit"].receipts
+    model = Model.load(lambda name: store.folder.read(f"model/{name}"))
+    masks = Checkpoint.read(store.folder, FINAL_STATE).state.masks
+    buckets = min(MOST_BUCKETS, -(-layout.training_pairs // BUCKET_PAIRS))
+    field, mark = model.goal.field / model.unit, fitted.fingerprint
+    tasks = [
+        Extract(
+            store, Shard(store.folder, factorization, number), selection, (x, y), field, model.goal.means, buckets, mark
+        )
+        for number, (selection, x, y) in enumerate(zip(layout.shards, *masks, strict=True))
+    ]
+    receipts = context.map("extractions", extract, tasks)
+    test = store.ensure("evaluate/test", fingerprint(mark, buckets), partial(_test, context, layout, model, buckets))
+    store.prune("evaluate", ["extractions/", "predictions/", "work/evidence/"], [*receipts, test])
+    return Outcome.of([*receipts, test])
+
+
+def _test(context: Context, layout: Layout, model: Model, buckets: int, output: Output) -> None:
+    factorization, fitted = context.outcomes["fit"].receipts
+    metrics = _training_metrics(factorization, fitted, model)
+    predictions = PREDICTIONS.empty_table()
+    if layout.test:
+        pairs, scored = predict(context, layout, model, load_vectors(context.settings.vectors, context.progress.log))
+        positive = pc.equal(pairs["kind"], "positive")
+        write_extractions(output, "test-00000", "test", pairs.filter(positive), scored.filter(positive), buckets)
+        names = {name: pairs for name in ("pair_id", "doc_id", "kind")}
+        predictions = pa.table({name: names.get(name, scored)[name] for name in PREDICTIONS.names})
+        metrics |= _test_metrics(pairs, scored, context.settings.split_seed)
+        output.counts["test pairs"] = metrics["test_pairs"]
+    output.write_table("predictions/test-00000.parquet", predictions, PREDICTIONS)
+    output.write("metrics.json", json_bytes(metrics))
+    output.notes["buckets"] = buckets
+
+
+def _training_metrics(factorization: Receipt, fitted: Receipt, model: Model) -> dict[str, Any]:
+    kernel = model.mapping.kernel
+    return {
+        "auc": dict.fromkeys(NEGATIVES),
+        "auc_minus_dcse": dict.fromkeys(NEGATIVES),
+        "training_pairs": fitted.counts["training pairs"],
+        "test_pairs": 0,
+        "test_documents": 0,
+        "share_of_words_kept": None,
+        "hsic": fitted.notes["last_sweep"]["hsic"],
+        "top_share": fitted.notes["last_sweep"]["top_share"],
+        "vector_coverage": factorization.notes["coverage"],
+        "factorization": {
+            "kernel": kernel.name,
+            "bandwidth": None if kernel.name == "cosine" else kernel.bandwidth,
+            "rank": model.mapping.rank,
+            "residual": model.mapping.residual,
+        },
+    }
+
+
+def _test_metrics(pairs: pa.Table, scored: pa.Table, seed: int) -> dict[str, Any]:
+    kinds, groups = pairs["kind"].to_numpy(), from_hex(pairs["group_id"])
+    positive = kinds == "positive"
+    aucs, differences = dict.fromkeys(NEGATIVES), dict.fromkeys(NEGATIVES)
+    for kind in NEGATIVES:
+        if (kinds == kind).any():
+            rows = positive | (kinds == kind)
+            scores = {method: scored[method].to_numpy()[rows] for method in METHODS}
+            aucs[kind], differences[kind] = bootstrap(scores, positive[rows], groups[rows], "dcse", seed)
+    kept, in_all = (
+        sum(scored[f"{side}_words_{name}"].to_numpy()[positive].sum() for side in SIDES) for name in ("kept", "in_all")
+    )
+    return {
+        "auc": aucs,
+        "auc_minus_dcse": differences,
+        "test_pairs": int(positive.sum()),
+        "test_documents": len(np.unique(groups[positive])),
+        "share_of_words_kept": float(kept / max(in_all, 1)),
+    }

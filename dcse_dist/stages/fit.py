@@ -1,0 +1,145 @@
+"""The fit stage: the coordinator's chain over the training pairs, to model/ and trace.parquet."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from dcse_dist.kernels.stopwords import STOP_WORDS
+from dcse_dist.kernels.vectors import load_vectors
+from dcse_dist.runtime.ids import fingerprint
+from dcse_dist.runtime.partitions import Output
+from dcse_dist.runtime.schemas import TRACE
+from dcse_dist.sampler import coordinator, serial
+from dcse_dist.sampler.coordinator import State
+from dcse_dist.sampler.features import features
+from dcse_dist.sampler.objectives import SCORE_SPREAD, Capped, Hsic, Objective, mismatch_spread
+from dcse_dist.scoring.model import Model
+from dcse_dist.scoring.search import Goal, search
+from dcse_dist.stages import checkpoint
+from dcse_dist.stages.checkpoint import Checkpoint
+from dcse_dist.stages.context import Context, Outcome
+from dcse_dist.stages.factorize import Factorization, factorize
+from dcse_dist.stages.layout import lay_out
+from dcse_dist.stages.shards import Shard, first_masks, join_shards, map_shards, write_shards
+
+FINAL_STATE = "work/fit/state.npz"
+STEPS = 32  # proposals a subtree in a parallel half sweep
+CAPPED_WORD_COST = 3.0
+# With beta / N^2 above this, a pair's own term in C holds it in place under the parallel chain's field.
+MOST_PARALLEL_LAMBDA = 2.0
+
+
+def run(context: Context) -> Outcome:
+    vectors = load_vectors(context.settings.vectors, context.progress.log)
+    layout = context.layout = lay_out(context)
+    factorization = factorize(context, layout, vectors)
+    shards, shard_receipts = write_shards(context, layout, factorization.receipt)
+    chosen = context.settings.of_stage("fit") | {"vectors": None, "sweeps": None}
+    chain = fingerprint(factorization.receipt.fingerprint, chosen)
+
+    def make(output: Output) -> None:
+        fit = _Fit(context, factorization, shards)
+        last, objective = fit.run_chain(chain)
+        for name, content in fit.model(last, objective, vectors.identity).files():
+            output.write(f"model/{name}", content)
+        output.write_table("trace.parquet", pa.Table.from_pylist(last.trace, TRACE), TRACE)
+        output.write(FINAL_STATE, last.to_bytes())
+        output.counts.update({"training pairs": last.state.size, "shards": len(shards), "sweeps": last.state.sweep})
+        output.notes["last_sweep"] = last.trace[-1] | {"seconds": None}
+
+    model = context.store.ensure("fit/model", fingerprint(chain, context.settings.sweeps, vectors.identity), make)
+    context.store.prune("fit", ["model/", "work/fit/"], [factorization.receipt, *shard_receipts, model])
+    return Outcome.of([factorization.receipt, model])
+
+
+class _Fit:
+    def __init__(self, context: Context, factorization: Factorization, shards: Sequence[Shard]) -> None:
+        self._context, self._settings = context, context.settings
+        self._factorization, self._shards = factorization, shards
+        self._map_shards = partial(map_shards, context, shards)
+        space, forests = factorization.sample_space(factorization.sample)
+        self._sample = [features(space, forest, forest.whole()) for forest in forests]
+        usual = CAPPED_WORD_COST if self._settings.objective == "capped" else 0.0
+        self._word_cost = usual if self._settings.word_cost is None else self._settings.word_cost
+
+    def run_chain(self, chain: str) -> tuple[Checkpoint, Objective]:
+        context, settings = self._context, self._settings
+        if last := checkpoint.latest(context.store.folder, chain, settings.sweeps):
+            context.progress.log(f"The chain goes on after sweep {last.state.sweep}.")
+        else:
+            last = self._start()
+            last.save(context.store.lease, chain)
+        objective = self._objective(last.whole_moment, last.state.size)
+        sweep = self._sweeper(objective)
+        with context.progress.step("sweeps", settings.sweeps, last.state.sweep) as advance:
+            while last.state.sweep < settings.sweeps:
+                began = time.perf_counter()
+                state, acceptance = sweep(last.state)
+                row = self._row(state, objective, acceptance, began)
+                last = replace(last, state=state, trace=[*last.trace, row])
+                last.save(context.store.lease, chain)
+                advance(1)
+        return last, objective
+
+    def _start(self) -> Checkpoint:
+        def state_of(start: str) -> State:
+            masks = self._context.map("start", partial(first_masks, start, self._settings.seed), self._shards)
+            sides = ([x for x, _ in masks], [y for _, y in masks])
+            return coordinator.start(sides, self._factorization.mapping.rank, self._map_shards)
+
+        began, whole = time.perf_counter(), state_of("whole")
+        state = whole if self._settings.start == "whole" else state_of(self._settings.start)
+        row = self._row(state, self._objective(whole.moment, whole.size), None, began)
+        return Checkpoint(state, whole.moment, whole.means, [row])
+
+    def _row(self, state: State, objective: Objective, acceptance: float | None, began: float) -> dict:
+        diagnostics = coordinator.diagnose(state, objective, self._word_cost, acceptance)
+        return asdict(diagnostics) | {"seconds": time.perf_counter() - began}
+
+    def _objective(self, whole_moment: np.ndarray, size: int) -> Objective:
+        if self._settings.objective == "capped":
+            return Capped.calibrate(whole_moment, *self._sample)
+        return Hsic(self._settings.beta_per_pair / size)
+
+    def _sweeper(self, objective: Objective) -> Callable[[State], tuple[State, float]]:
+        seed, sampler = self._settings.seed, self._settings.sampler
+        if isinstance(objective, Hsic):
+            sticky = objective.lam > MOST_PARALLEL_LAMBDA
+            if sampler == "serial" or (sampler is None and sticky):
+                self._context.progress.log("The serial chain runs in this process.")
+                space, forests = join_shards(self._shards)
+                return lambda state: serial.sweep(state, space, forests, objective, self._word_cost, seed)
+            if sticky:
+                self._context.progress.log("Warning: with so few pairs for this beta, the parallel chain mixes slowly.")
+        return lambda state: coordinator.sweep(state, objective, STEPS, self._word_cost, seed, self._map_shards)
+
+    def model(self, last: Checkpoint, objective: Objective, vectors: dict[str, str]) -> Model:
+        state, settings, factorization = last.state, self._settings, self._factorization
+        field = objective.scoring_field(state.moment)
+        if isinstance(objective, Hsic):
+            # A new pair adds 2 r a^T C b + r^2 |a|^2 |b|^2 to N^2 HSIC. `unit` only sets the search's temperature.
+            unit, r = SCORE_SPREAD / mismatch_spread(field, *self._sample), state.size / (state.size + 1)
+            goal = Goal(unit * field, state.means, unit * r / 2, unit * self._word_cost / (2 * r * objective.lam))
+        else:
+            unit, goal = 1.0, Goal(field, state.means, 0.0, self._word_cost)
+        sample = factorization.sample
+        shifted = np.roll(np.arange(len(sample)), len(sample) // 2)
+        columns = {name: sample[name].take(shifted) if name[0] == "y" else sample[name] for name in sample.column_names}
+        return Model(
+            whitening=factorization.whitening,
+            mapping=factorization.mapping,
+            goal=goal,
+            unit=unit,
+            whole_moment=last.whole_moment,
+            whole_means=last.whole_means,
+            spectrum=np.linalg.svd(state.moment, compute_uv=False),
+            mismatched=np.sort(search(*factorization.sample_space(pa.table(columns)), goal)[1]) / unit,
+            stop_words=sorted(STOP_WORDS),
+            protagonist=settings.protagonist,
+            vectors=vectors,
+            parser=settings.of_stage("parse") | (self._context.record.parser or {}),
+        )

@@ -1,0 +1,91 @@
+"""The pair stage: parses/ to pairs/."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from dcse_dist.corpus.document import Sentence
+from dcse_dist.errors import InputError
+from dcse_dist.events.columns import event_columns
+from dcse_dist.events.pairing import EventOptions, Pair, find_pairs, ready_made_pair
+from dcse_dist.runtime.ids import fingerprint, from_hex, mix, to_hex
+from dcse_dist.runtime.partitions import Output, Receipt, Store
+from dcse_dist.runtime.schemas import PAIRS
+from dcse_dist.stages.context import Context, Outcome
+
+
+@dataclass(frozen=True)
+class _Task:
+    store: Store
+    documents: Receipt
+    parses: Receipt
+    options: EventOptions
+
+
+def run(context: Context) -> Outcome:
+    settings = context.settings
+    options = EventOptions(settings.unit, settings.max_gap, settings.protagonist)
+    sources = zip(context.outcomes["read"].receipts, context.outcomes["parse"].receipts, strict=True)
+    tasks = [_Task(context.store, documents, parses, options) for documents, parses in sources]
+    receipts = context.map_bag("documents", _pair, tasks, lambda task: task.documents.notes["characters"])
+    context.store.prune("pair", ["pairs/"], receipts)
+    outcome = Outcome.of(receipts)
+    if not outcome.counts.get("pairs"):
+        raise InputError(_why_no_pairs(context.outcomes["parse"].counts, outcome.counts, options))
+    return outcome
+
+
+def _why_no_pairs(parsed: dict[str, int], counts: dict[str, int], options: EventOptions) -> str:
+    filters = sorted(((count, name) for name, count in counts.items()), reverse=True)
+    lines = "".join(f"\n  {count:,} {name}" for count, name in filters) or "\n  no verb was found: is the text English?"
+    hint = "Try --unit clause, or more text." if options.unit == "sentence" else "Give more text."
+    return (
+        f"no pairs were found in {parsed.get('sentences', 0):,} sentences. The filters took these events:{lines}\n"
+        f"A pair is two events of one document that share a protagonist. {hint} "
+        "For a table of ready-made pairs, use --pair-columns."
+    )
+
+
+def _pair(task: _Task) -> Receipt:
+    name = task.parses.name.partition("/")[2]
+    mark = fingerprint(task.documents.fingerprint, task.parses.files, asdict(task.options))
+    return task.store.ensure(f"pair/{name}", mark, partial(_make, task, name))
+
+
+def _make(task: _Task, name: str, output: Output) -> None:
+    folder = task.store.folder
+    documents = folder.read_table(f"documents/{name}.parquet", ["doc_id", "group_id", "is_pair"])
+    sentences: dict[str, list[Sentence]] = defaultdict(list)
+    for row in folder.read_table(f"parses/{name}.parquet").to_pylist():
+        del row["sentence"]
+        sentences[row.pop("doc_id")].append(Sentence(**row))
+
+    found: list[tuple[Pair, Sequence[Sentence]]] = []
+    owners: list[int] = []
+    for number, document in enumerate(documents.to_pylist()):
+        own = sentences[document["doc_id"]]
+        if document["is_pair"]:
+            pairs = [pair] if (pair := ready_made_pair(own, task.options)) else []
+        else:
+            pairs = find_pairs(own, task.options, output.counts)
+        output.counts["documents without a pair"] += not pairs
+        found += [(pair, own) for pair in pairs]
+        owners += [number] * len(pairs)
+
+    events, owned = event_columns(found), documents.take(pa.array(owners, pa.int64()))
+    places = (events[column].to_numpy() for column in ("x_sentence", "x_root", "y_sentence", "y_root"))
+    columns = {
+        "pair_id": to_hex(mix(from_hex(owned["doc_id"]), *places)),
+        "doc_id": owned["doc_id"],
+        "group_id": owned["group_id"],
+        "protagonist": pa.array([pair.protagonist for pair, _ in found], pa.string()),
+        "chain": np.array([pair.x.chain for pair, _ in found], np.int32),
+        "gap": np.array([pair.gap for pair, _ in found], np.int32),
+    }
+    table = pa.table(columns | {column: events[column] for column in events.column_names})
+    output.write_table(f"pairs/{name}.parquet", table, PAIRS)
+    output.counts["pairs"] = len(table)

@@ -1,0 +1,114 @@
+"""The held-out pairs and their negatives, scored by every method. The test set is bounded, so it is gathered."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from dcse_dist.kernels.kernel import unit_rows
+from dcse_dist.kernels.vectors import WordVectors
+from dcse_dist.runtime.ids import from_hex
+from dcse_dist.runtime.schemas import EVENT, SIDES
+from dcse_dist.scoring import baselines
+from dcse_dist.scoring.model import Model
+from dcse_dist.scoring.negatives import PLACE_COLUMNS, random_partners, same_document_partners
+from dcse_dist.scoring.scorer import score_pairs
+from dcse_dist.scoring.vocabulary import Vocabulary, add_counts, count_words, plant
+from dcse_dist.stages.context import Context
+from dcse_dist.stages.layout import Layout, Selection, batches
+
+_VERB_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("verb", "slot")]
+_TASK_PAIRS = 4096
+
+
+def predict(context: Context, layout: Layout, model: Model, vectors: WordVectors) -> tuple[pa.Table, pa.Table]:
+    """The test pairs, then the negatives, with their `kind`; and for each its events and all methods' scores."""
+    pairs = _test_set(context, layout)
+    vocabulary = Vocabulary.look_up(count_words([pairs])["word"].combine_chunks(), vectors, model.stop_words)
+    trees = pairs.drop_columns(["x_text", "y_text"])
+    blocks = [
+        trees.take(np.arange(len(pairs))[start : start + _TASK_PAIRS]) for start in range(0, len(pairs), _TASK_PAIRS)
+    ]
+    with context.progress.step("test-time DCSE", len(blocks)) as advance:
+        parts = []
+        for part in context.cluster.map(partial(_score, model, vocabulary), blocks):
+            parts.append(part)
+            advance(1)
+    scored = pa.concat_tables(parts)
+    methods = {"dcse": scored["score"], "whole_phsic": scored["whole_score"], "cosine": _cosines(pairs, vocabulary)}
+    for method, scores in (methods | _verb_baselines(context, layout, pairs, vectors)).items():
+        scored = scored.append_column(method, pa.chunked_array([scores]) if isinstance(scores, np.ndarray) else scores)
+    return pairs, scored
+
+
+def _score(model: Model, vocabulary: Vocabulary, pairs: pa.Table) -> pa.Table:
+    return score_pairs(model, vocabulary.used_in(pairs), pairs)
+
+
+def _test_set(context: Context, layout: Layout) -> pa.Table:
+    seed = context.settings.split_seed
+    gathered = context.map("test pairs", partial(_gather, seed), batches(layout.test))
+    positives, same_document = (pa.concat_tables(tables).combine_chunks() for tables in zip(*gathered, strict=True))
+    partners = random_partners(from_hex(positives["group_id"]), np.random.default_rng([seed, 2**34]))
+    random = _with_y(positives.filter(partners >= 0), positives.take(partners[partners >= 0]), "y")
+    kinds = {"positive": positives, "random": random, "same_document": same_document}
+    return pa.concat_tables(table.append_column("kind", pa.repeat(kind, len(table))) for kind, table in kinds.items())
+
+
+def _gather(seed: int, selections: Sequence[Selection]) -> tuple[pa.Table, pa.Table]:
+    """The test pairs of some partitions, and their same-document negatives."""
+    positives, negatives = [], []
+    for selection in selections:
+        folder, (piece,) = selection.folder, selection.pieces
+        rows = selection.rows(piece)
+        positives.append(folder.read_rows(piece.file, rows))
+        partners, sides = same_document_partners(folder.read_table(piece.file, PLACE_COLUMNS), rows, seed)
+        needed = np.union1d(partners[partners >= 0], rows[:1])
+        events = folder.read_rows(piece.file, needed)
+        for number, side in enumerate(SIDES):
+            chosen = (partners >= 0) & (sides == number)
+            donors = events.take(np.searchsorted(needed, partners[chosen]))
+            negatives.append(_with_y(positives[-1].filter(chosen), donors, side))
+    return pa.concat_tables(positives), pa.concat_tables(negatives)
+
+
+def _with_y(pairs: pa.Table, donors: pa.Table, side: str) -> pa.Table:
+    for name in EVENT.names:
+        pairs = pairs.set_column(pairs.column_names.index(f"y_{name}"), f"y_{name}", donors[f"{side}_{name}"])
+    return pairs
+
+
+def _cosines(pairs: pa.Table, vocabulary: Vocabulary) -> np.ndarray:
+    """Of the whole trees' raw vectors, each side centred on its mean: similarity without any learning."""
+    centred = []
+    for forest in plant(pairs, vocabulary.words, vocabulary.vectors):
+        units = unit_rows(forest.sum_vectors(forest.whole(), vocabulary.vectors).astype(np.float32))
+        centred.append(unit_rows(units - units.mean(axis=0)))
+    return np.asarray(np.einsum("ij,ij->i", *centred), np.float64)
+
+
+def _verb_baselines(context: Context, layout: Layout, pairs: pa.Table, vectors: WordVectors) -> dict[str, np.ndarray]:
+    counted = add_counts(context.map("baselines", _count_verbs, batches(layout.shards)))
+    both = pa.concat_tables([counted.select(_VERB_COLUMNS), pairs.select(_VERB_COLUMNS)])
+    named = [pc.binary_join_element_wise(both[f"{side}_slot"], both[f"{side}_verb"], " ") for side in SIDES]
+    encoded = pa.concat_arrays([names.combine_chunks() for names in named]).dictionary_encode()
+    x, y = encoded.indices.to_numpy().reshape(2, -1)
+    size, seen = len(encoded.dictionary), len(counted)
+    counts = sparse.csr_array((counted["count"].to_numpy(), (x[:seen], y[:seen])), shape=(size, size))
+    parts = pc.split_pattern(encoded.dictionary, " ", max_splits=1)
+    rows = vectors.rows(pc.list_element(parts, 1))
+    verb_vectors = vectors.matrix[rows] * (rows >= 0)[:, None]
+    slots = pc.equal(pc.list_element(parts, 0), "object").to_numpy(zero_copy_only=False)
+    return {
+        "pmi": baselines.pmi(counts, x[seen:], y[seen:]),
+        "conditional": baselines.conditional(counts, x[seen:], y[seen:]),
+        "fixed_phsic": baselines.fixed_phsic(counts, verb_vectors, slots, x[seen:], y[seen:]),
+    }
+
+
+def _count_verbs(shards: Sequence[Selection]) -> pa.Table:
+    tables = (shard.read(_VERB_COLUMNS) for shard in shards)
+    return add_counts(table.append_column("count", pa.repeat(1, len(table))) for table in tables)

@@ -1,0 +1,53 @@
+"""The report stage: rules/, counted on the workers a bucket at a time, and report.html."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from dcse_dist.knowledge.rules import count_rules, hash_events, margin, rank_rules
+from dcse_dist.runtime.ids import fingerprint
+from dcse_dist.runtime.partitions import Output, Receipt, Store, total_counts
+from dcse_dist.runtime.schemas import RULES
+from dcse_dist.scoring.vocabulary import add_counts
+from dcse_dist.stages.context import Context, Outcome
+
+
+def run(context: Context) -> Outcome:
+    store, evaluated = context.store, context.outcomes["evaluate"]
+    evidence = [file for receipt in evaluated.receipts for file in receipt.files if file.startswith("work/evidence/")]
+    buckets = range(evaluated.receipts[-1].notes["buckets"])
+    counted = context.map("counting rules", partial(_count, store, evaluated.fingerprint, evidence), buckets)
+    total = total_counts(counted).get("documents", 0)
+    ranked = context.map("ranking rules", partial(_rank, store, evaluated.fingerprint, len(buckets), total), buckets)
+    store.prune("report", ["rules/", "work/rules/"], [*counted, *ranked])
+    return Outcome.of(ranked)
+
+
+def _count(store: Store, source: str, evidence: Sequence[str], bucket: int) -> Receipt:
+    def make(output: Output) -> None:
+        rules = count_rules([store.folder.read_group(file, bucket) for file in evidence])
+        y_margin = margin(rules, "y")
+        output.write_table(f"work/rules/{bucket:05}.parquet", rules, rules.schema)
+        output.write_table(f"work/rules/{bucket:05}-margin.parquet", y_margin, y_margin.schema)
+        output.counts["documents"] = int(rules["n_documents"].to_numpy().sum())
+
+    return store.ensure(f"report/count-{bucket:05}", fingerprint(source, bucket), make)
+
+
+def _rank(store: Store, source: str, buckets: int, total: int, bucket: int) -> Receipt:
+    def make(output: Output) -> None:
+        rules = store.folder.read_table(f"work/rules/{bucket:05}.parquet")
+        events = np.unique(hash_events(rules["y_event"]))
+
+        def own_part(other: int) -> pa.Table:
+            part = store.folder.read_table(f"work/rules/{other:05}-margin.parquet")
+            return part.filter(np.isin(part["event"].to_numpy(), events, assume_unique=True))
+
+        ranked = rank_rules(rules, add_counts(map(own_part, range(buckets))), total)
+        output.write_table(f"rules/{bucket:05}.parquet", ranked, RULES)
+        output.counts["distinct event pairs"] = len(ranked)
+        output.counts["attested rules"] = int((ranked["strength"].to_numpy() > 0).sum())
+
+    return store.ensure(f"report/rank-{bucket:05}", fingerprint(source, bucket), make)
