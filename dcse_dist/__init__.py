@@ -1,1 +1,24 @@
-"""Dependent co-substructure extraction (Yokoi et al. 2017) at corpus scale."""
+"""Dependent co-substructure extraction (Yokoi et al. 2017) at corpus scale.
+
+The names in `__all__` are the whole public interface. Every submodule is internal.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from dcse_dist.errors import DcseError, InputError
+from dcse_dist.version import __version__
+
+__all__ = ["DcseError", "InputError", "Run", "__version__", "open_run", "run"]
+
+if TYPE_CHECKING:
+    from dcse_dist.api import Run, open_run, run
+else:
+    # The API needs NumPy and Dask, which `dcse --help` and the parser's process must not wait for.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module("dcse_dist.api"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

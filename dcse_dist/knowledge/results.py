@@ -1,22 +1,67 @@
 """Reading a finished run's results, and saying in words what they show."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.errors import InputError
 from dcse_dist.knowledge.rules import STRONGEST_FIRST
+from dcse_dist.runtime import schemas
 from dcse_dist.runtime.folder import ROW_GROUP, Folder
-from dcse_dist.runtime.schemas import RULES
+from dcse_dist.runtime.record import Record, load_record
 
 COLLAPSED_SHARE = 0.5
 _NEGATIVES = {"random": "random negatives", "same_document": "negatives from the same document"}
+# Each table's schema, and the stage that completes it.
+TABLES = {
+    "documents": (schemas.DOCUMENTS, "read"),
+    "rejected": (schemas.REJECTED, None),  # read when a run has failed on its records, too
+    "parses": (schemas.PARSES, "parse"),
+    "pairs": (schemas.PAIRS, "pair"),
+    "trace": (schemas.TRACE, "fit"),
+    "extractions": (schemas.EXTRACTIONS, "evaluate"),
+    "predictions": (schemas.PREDICTIONS, "evaluate"),
+    "rules": (schemas.RULES, "report"),
+}
+
+
+def finished_record(folder: Folder, stage: str) -> Record:
+    record = load_record(folder)
+    if not record.is_finished(stage):
+        raise InputError(f"{folder.location} has not finished its {stage} stage. `dcse run` goes on with it.")
+    return record
+
+
+def is_export(record: Record) -> bool:
+    return record.is_finished("report") and "read" not in record.stages
+
+
+def partitions(folder: Folder, table: str) -> list[str]:
+    if table == "trace":
+        return ["trace.parquet"]
+    return [name for name in folder.names(table) if name.endswith(".parquet")]
+
+
+def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+    if name not in TABLES:
+        raise InputError(f"no table is named {name!r}; the tables are {', '.join(TABLES)}")
+    schema, stage = TABLES[name]
+    for column in set(columns or ()) - set(schema.names):
+        raise InputError(f"{name} has no column {column!r}; its columns are {', '.join(schema.names)}")
+    if is_export(load_record(folder)) and name not in ("rules", "trace"):
+        raise InputError(f"{folder.location} is an export, whose only tables are rules and trace")
+    if stage:
+        finished_record(folder, stage)
+    parts = [folder.read_table(file, columns) for file in partitions(folder, name)]
+    return pa.concat_tables(parts or [schema.empty_table().select(columns or schema.names)])
 
 
 def strongest_rules(folder: Folder, top: int) -> pa.Table:
     """Attested rules only. Each partition is sorted, so its first rows are all that is read of it."""
-    heads = [RULES.empty_table()]
-    for name in folder.names("rules"):
+    heads = [schemas.RULES.empty_table()]
+    for name in partitions(folder, "rules"):
         table = folder.read_group(name, 0) if top <= ROW_GROUP else folder.read_table(name)
         heads.append(table.slice(0, top).filter(pc.field("strength") > 0))
     return pa.concat_tables(heads).sort_by(STRONGEST_FIRST).slice(0, top)
