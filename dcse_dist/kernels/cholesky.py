@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from dcse_dist.kernels.kernel import COSINE, Kernel
+from dcse_dist.kernels.kernel import COSINE, Kernel, unit_rows
 
 # A point whose residual is below this is spanned already. As a pivot it would blow up float32 rounding.
 TOLERANCE = 1e-5
@@ -25,7 +25,8 @@ class CholeskyMap:
 
         Takes one kernel column a pivot, never the n x n matrix. At least one row must be non-zero.
         """
-        units = units[units.any(axis=1)].astype(np.float64)
+        # Normalised again: under the Laplacian's root, a float32 unit vector is not quite like itself.
+        units = unit_rows(units[units.any(axis=1)].astype(np.float64))
         residuals = np.ones(len(units))
         columns = np.zeros((min(rank, len(units)), len(units)))
         chosen: list[int] = []

@@ -23,7 +23,7 @@ class Whitening:
         mean = weights @ vectors
         spread = (vectors - mean) * np.sqrt(weights)[:, None]
         values, axes = np.linalg.eigh(spread.T @ spread)
-        if np.count_nonzero(counts) < 2 or values.mean() <= 0:
+        if values.sum() <= 1e-12 * (mean @ mean):  # the words share one vector, and all spread is rounding
             return cls.identity(vectors.shape[1])
         damped = values + RIDGE * values.mean()
         return cls(mean, (axes / np.sqrt(damped * (values / damped).sum())) @ axes.T)
