@@ -97,9 +97,7 @@ def _load_named(name: str, log: Callable[[str], None]) -> WordVectors | None:
     return _converted(source, name, lambda: vector_files.read_spacy_model(model, name), log)
 
 
-def _converted(
-    source: str, name: str, read: Callable[[], VectorTable], log: Callable[[str], None]
-) -> WordVectors:
+def _converted(source: str, name: str, read: Callable[[], VectorTable], log: Callable[[str], None]) -> WordVectors:
     def convert(folder: Path) -> None:
         log(f"Converting the word vectors {name} (once)")
         _write(read(), folder, name)

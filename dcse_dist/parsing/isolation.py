@@ -93,12 +93,7 @@ def _own_parser(options: ParserOptions) -> ParserProcess:
     thread = threading.current_thread()
     with _parsers_lock:
         parser = _parsers.get(thread)
-        if (
-            parser
-            and parser.alive
-            and parser.options == options
-            and parser.characters_parsed < _LIFETIME_CHARACTERS
-        ):
+        if parser and parser.alive and parser.options == options and parser.characters_parsed < _LIFETIME_CHARACTERS:
             return parser
         spent = [_parsers.pop(owner) for owner in list(_parsers) if owner is thread or not owner.is_alive()]
     for parser in spent:

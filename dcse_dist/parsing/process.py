@@ -16,8 +16,7 @@ from dcse_dist.parsing.models import ParserOptions
 # Not multiprocessing: Dask's workers are daemonic, and it refuses those a child. The child takes the
 # parent's module path so that both run the same code.
 _PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[4:]; "
-    "from dcse_dist.parsing.child import serve; serve(*map(int, sys.argv[1:4]))"
+    "import sys; sys.path[:] = sys.argv[4:]; from dcse_dist.parsing.child import serve; serve(*map(int, sys.argv[1:4]))"
 )
 _ONE_THREAD = {
     "BLIS_NUM_THREADS": "1",

@@ -4,6 +4,7 @@ import itertools
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any
+from unicodedata import category
 
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.parsing import stanza_models
@@ -12,6 +13,8 @@ from dcse_dist.parsing.windows import Mention, resolve_in_windows
 
 # stanza's objects take kilobytes a word, so a novel goes through in parts.
 _BATCH_PASSAGES = 128
+# The coreference model never returns from a sentence that fills its transformer's 512 subwords twice.
+_PIECE_CHARACTERS = 1000
 
 
 class StanzaParser:
@@ -61,12 +64,34 @@ class StanzaParser:
     def _find_chains(self, window: Sequence[Sentence]) -> list[list[Mention]]:
         import stanza
 
-        words = [[{"id": i, "text": word} for i, word in enumerate(each.words, 1)] for each in window]
-        result = self._pipeline.process(stanza.Document(words), processors="coref")
-        return [
-            [Mention(mention.sentence, mention.start_word, mention.end_word) for mention in chain.mentions]
-            for chain in result.coref
-        ]
+        pieces = list(_pieces(window))
+        rows = [[{"id": i, "text": word} for i, word in enumerate(words, 1)] for _, _, words in pieces]
+        result = self._pipeline.process(stanza.Document(rows), processors="coref")
+
+        def locate(mention: Any) -> Mention:
+            sentence, offset, _ = pieces[mention.sentence]
+            return Mention(sentence, offset + mention.start_word, offset + mention.end_word)
+
+        return [list(map(locate, chain.mentions)) for chain in result.coref]
+
+
+def _pieces(window: Sequence[Sentence]) -> Iterator[tuple[int, int, list[str]]]:
+    """(sentence, first word, words) for each sentence or part of a long one, as coreference reads them."""
+    for index, sentence in enumerate(window):
+        words = list(map(_legible, sentence.words))
+        start = characters = 0
+        for position, word in enumerate(words):
+            characters += len(word) + 1
+            if characters > _PIECE_CHARACTERS and position > start:
+                yield index, start, words[start:position]
+                start, characters = position, len(word) + 1
+        yield index, start, words[start:]
+
+
+def _legible(word: str) -> str:
+    """The model raises on a word that its tokenizer drops, such as a zero-width space."""
+    visible = word.isascii() and word.isprintable()
+    return word[:100] if visible or any(category(c)[0] in "LNP" for c in word[:100]) else "_"
 
 
 def _read_sentence(sentence: Any, passage: str, paragraph: int) -> Sentence:

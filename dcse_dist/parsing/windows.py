@@ -55,9 +55,7 @@ def _windows(lengths: list[int]) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-def _heads_by_chain(
-    window: Sequence[Sentence], chains: list[list[Mention]]
-) -> list[list[tuple[Sentence, int]]]:
+def _heads_by_chain(window: Sequence[Sentence], chains: list[list[Mention]]) -> list[list[tuple[Sentence, int]]]:
     """A word that heads two mentions, as "Ann" does in "Ann and Bob", goes with the shorter."""
     mentions = [(mention, chain) for chain, members in enumerate(chains) for mention in members]
     chain_of: dict[tuple[int, int], int] = {}

@@ -26,9 +26,7 @@ def lines(words=WORDS, end=b"\n"):
 
 
 def packed(end):
-    return HEADER + b"".join(
-        word + b" " + row.tobytes() + end for word, row in zip(WORDS, MATRIX, strict=True)
-    )
+    return HEADER + b"".join(word + b" " + row.tobytes() + end for word, row in zip(WORDS, MATRIX, strict=True))
 
 
 FILES = {
@@ -86,9 +84,7 @@ def test_fasttext_binary(load, tmp_path):
     model = FastText([["the", "horse", "ran"]] * 5, vector_size=8, min_count=1, bucket=50, workers=1)
     save_facebook_model(model, str(tmp_path / "model.bin"))
     content = (tmp_path / "model.bin").read_bytes()
-    np.testing.assert_allclose(
-        look_up(load(gzip.compress(content)), "horse")[0], model.wv["horse"], atol=1e-7
-    )
+    np.testing.assert_allclose(look_up(load(gzip.compress(content)), "horse")[0], model.wv["horse"], atol=1e-7)
     assert load(content).identity == load(bz2.compress(content)).identity
     for length in (20, 95, 200):
         with pytest.raises(InputError, match="cannot read the vectors"):

@@ -120,6 +120,15 @@ def test_a_parser_that_cannot_start_is_an_error_and_no_rejection(tmp_path, monke
         parse("one", "two")
 
 
+def test_a_parser_killed_while_loading_is_started_again(toy):
+    once = toy / "killed"
+    with (toy / "sitecustomize.py").open("a") as file:
+        file.write(f"import os\nif not os.path.exists({str(once)!r}):\n")
+        file.write(f"    os.mkdir({str(once)!r}); os.kill(os.getpid(), 9)\n")
+    assert parse("one")[0][0].words == ["one"]
+    assert once.exists()
+
+
 def test_a_mistyped_time_limit_is_named(toy):
     with dask.config.set({"dcse.parse-timeout": "soon"}), pytest.raises(InputError, match="parse-timeout"):
         parse("one")

@@ -6,7 +6,9 @@ import http.server
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from dcse_dist.corpus.document import Document
@@ -67,24 +69,50 @@ def test_trees_and_the_chains_of_our_resolver():
     assert empty == []
 
 
+def assert_one_chain_a_noun(sentences):
+    links = {
+        (word, chain)
+        for each in sentences
+        for word, chain in zip(each.words, each.entities, strict=True)
+        if word in tiny_stanza.NOUNS
+    }
+    assert len(links) == len({chain for _, chain in links} - {-1}) == len(tiny_stanza.NOUNS)
+
+
 def test_neural_chains_stay_within_their_document():
-    texts = [tiny_stanza.story(12, seed=1), "", tiny_stanza.story(30, seed=2)]
-    by_rules = parse(RULES, *texts)
-    together = parse(NEURAL, *texts)
-    assert together == [parse(NEURAL, text)[0] for text in texts]
-    assert [each.heads for each in together[0]] == [each.heads for each in by_rules[0]]
-    assert [each.entities for each in together[0]] != [each.entities for each in by_rules[0]]
-    assert max(chain for each in together[0] for chain in each.entities) >= 0
+    texts = [tiny_stanza.story(50, seed=1), "", "The fox saw the key."]
+    story, empty, (short,) = parse(NEURAL, *texts)
+    assert_one_chain_a_noun(story)
+    assert empty == []
+    assert short.entities[1] == short.entities[4] == -1
+    assert [story] == parse(NEURAL, texts[0])
 
 
-def test_a_long_document_has_chains_longer_than_a_window():
+def test_neural_chains_run_through_a_long_document():
     text = tiny_stanza.story(700, seed=3)
     (sentences,) = parse(NEURAL, text)
     assert " ".join(each.text for each in sentences) == text
-    chains = [chain for each in sentences for chain in each.entities]
-    first = {}
-    reach = max(word - first.setdefault(chain, word) for word, chain in enumerate(chains) if chain >= 0)
-    assert reach > WINDOW_WORDS
+    assert sum(len(each.words) for each in sentences) > 2 * WINDOW_WORDS
+    assert_one_chain_a_noun(sentences)
+
+
+@pytest.mark.parametrize("text", ["He saw \u200b the \ufffd key.", "\u200b"], ids=["marks", "blank"])
+def test_neural_coreference_survives_invisible_words(text):
+    (sentences,) = parse(NEURAL, text)
+    assert " ".join(each.text for each in sentences) == text
+
+
+def test_neural_coreference_finishes_a_run_on_sentence():
+    # Given as a tree, because stanza takes half a minute to parse so long a sentence.
+    program = """
+from dcse_dist.parsing.stanza_parser import StanzaParser
+from tests.parsing.poison import flat_sentence
+chains = StanzaParser(True)._find_chains([flat_sentence("the fox " * 600)])
+mentions = [mention for chain in chains for mention in chain]
+assert {mention.sentence for mention in mentions} == {0}
+assert 1000 < max(mention.end for mention in mentions) <= 1200
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], check=True, timeout=120)
 
 
 def test_missing_weights_name_the_command(tmp_path, monkeypatch):
@@ -114,8 +142,6 @@ def test_the_users_own_stanza_folder_needs_no_download(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("coreference", ["rules", "neural"])
 def test_a_run_finds_pairs(tmp_path, coreference):
-    import pyarrow.parquet as pq
-
     (tmp_path / "tales").mkdir()
     for seed in range(20):
         (tmp_path / "tales" / f"{seed}.txt").write_text(tiny_stanza.story(30, seed))

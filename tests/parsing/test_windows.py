@@ -14,9 +14,7 @@ def test_chains_run_on_through_the_windows():
     names = ["Ann", "Bob", "Bob"] * 300 + ["Cy"]
     sentences = [flat_sentence(name + " word" * 9) for name in names]
     resolve_in_windows(sentences, by_first_word)
-    assert [each.entities for each in sentences] == [
-        [["Ann", "Bob", "Cy"].index(n)] + [-1] * 9 for n in names
-    ]
+    assert [each.entities for each in sentences] == [[["Ann", "Bob", "Cy"].index(n)] + [-1] * 9 for n in names]
 
 
 def test_a_sentence_longer_than_a_window_goes_alone():

@@ -57,7 +57,7 @@ def train(folder: Path) -> None:
     lemmatizer.main(arguments("lemma", "--dict_only", **data))
     tagger.main(arguments("pos", f"--lang en {_SMALL}", **data))
     parser.main(arguments("depparse", f"--lang en --no_checkpoint {_SMALL}", **data))
-    _save_random_coreference(folder, {row[0] for tree in trees for row in tree})
+    _save_coreference(folder, {row[0] for tree in trees for row in tree})
 
 
 def index(folder: Path, url: str) -> str:
@@ -113,14 +113,12 @@ def _conllu(tree: list[Row]) -> str:
             lines.append(f"{number}-{number + 1}\tdidn't" + "\t_" * 8)
         features = "Number=Sing" if upos == "NOUN" else "_"
         misc = "SpaceAfter=No" if deprel == "obj" else "_"
-        lines.append(
-            "\t".join(map(str, [number, word, lemma, upos, xpos, features, head, deprel, "_", misc]))
-        )
+        lines.append("\t".join(map(str, [number, word, lemma, upos, xpos, features, head, deprel, "_", misc])))
     return "\n".join(lines) + "\n\n"
 
 
-def _save_random_coreference(folder: Path, words: set[str]) -> None:
-    """Untrained, but built like the published one: LoRA weights over a transformer that it names."""
+def _save_coreference(folder: Path, words: set[str]) -> None:
+    """A model that links equal words, in the published one's form: LoRA over a transformer that it names."""
     import torch
     import transformers
     from stanza.models.coref.config import Config
@@ -133,7 +131,11 @@ def _save_random_coreference(folder: Path, words: set[str]) -> None:
     vocabulary = list(itertools.chain(special, sorted({word.lower() for word in words})))
     (bert / "vocab.txt").write_text("\n".join(vocabulary))
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(bert)
+    encoder = transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes))
+    # Blind to place and context, it gives each word one vector, of squared length 16.
+    torch.nn.init.zeros_(encoder.embeddings.position_embeddings.weight)
+    torch.nn.init.zeros_(encoder.encoder.layer[0].attention.output.dense.weight)
+    encoder.save_pretrained(bert)
     transformers.AutoTokenizer.from_pretrained(bert).save_pretrained(bert)
 
     # The other settings matter only to training.
@@ -155,4 +157,18 @@ def _save_random_coreference(folder: Path, words: set[str]) -> None:
         "lora_modules_to_save": [],
     }
     model = CorefModel(config=Config(**settings), build_optimizers=False)
+    # A link scores the two vectors' product less 15.5, which is positive only for equal words.
+    torch.nn.init.eye_(model.rough_scorer.bilinear.weight)
+    torch.nn.init.zeros_(model.rough_scorer.bilinear.bias)
+    torch.nn.init.zeros_(model.a_scorer.out.weight)
+    torch.nn.init.constant_(model.a_scorer.out.bias, -15.5)
+
+    # Teach it that a mention is one word long.
+    heads = torch.arange(12)
+    optimizer = torch.optim.Adam(model.sp.train().parameters(), lr=0.01)
+    for _ in range(100):
+        scores = model.sp({"sent_id": [0] * 12}, torch.randn(12, 16), heads)
+        optimizer.zero_grad()
+        torch.nn.functional.cross_entropy(scores, torch.stack([heads, heads], dim=1)).backward()
+        optimizer.step()
     model.save_weights(str(folder / "en" / "coref" / "tiny.pt"), save_optimizers=False)
