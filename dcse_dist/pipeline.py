@@ -13,8 +13,8 @@ from dcse_dist.plan import INCREMENTAL, Step, make_plan, stage_settings
 from dcse_dist.runtime.cluster import Cluster
 from dcse_dist.runtime.connection import connect
 from dcse_dist.runtime.folder import TEMPORARY, Folder
-from dcse_dist.runtime.lease import hold
-from dcse_dist.runtime.partitions import RECEIPTS, Store
+from dcse_dist.runtime.lease import Lease, hold
+from dcse_dist.runtime.partitions import Store
 from dcse_dist.runtime.progress import Progress, duration
 from dcse_dist.runtime.record import Record, StageRecord, library_versions, load_record, record_to_continue
 from dcse_dist.settings import OPTIONS, STAGES, Settings, resolve
@@ -24,6 +24,7 @@ from dcse_dist.stages.inputs import InputFile, identify_inputs
 from dcse_dist.stages.preflight import check_workers
 
 _RUN = dict(zip(STAGES, (read.run, parse.run, pair.run, fit.run, evaluate.run, report.run), strict=True))
+# What is taken away as soon as it is outdated. The earlier stages remove their own, a partition at a time.
 _RESULTS = {
     "fit": ("model", "trace.parquet"),
     "evaluate": ("extractions", "predictions", "metrics.json"),
@@ -77,15 +78,18 @@ def run_job(prepared: Prepared, progress: Progress, overwrite: bool, client: Cli
         record = record_to_continue(folder)
         steps = prepared.plan(record)
         _refuse_loss(steps, folder, overwrite)
-        folder.remove(TEMPORARY)
+        for abandoned in folder.names(TEMPORARY):
+            folder.remove(abandoned)
         if not record.stages:
-            _begin(record, prepared, steps)
+            record.save(folder)  # for `dcse status`, while a batch queue keeps the workers waiting
         with connect(settings, client) as connected:
             cluster, store = Cluster(connected, settings.timeout), Store(lease, prepared.donor)
             workers = cluster.wait_for_workers(settings.workers or 1, progress.log)
             check_workers(cluster, store, [file.path for file in prepared.files if prepared.files_are_given])
             progress.log(f"Running in {folder.location} with {workers} worker{'s' * (workers > 1)}.")
-            _begin(record, prepared, steps)
+            # Only now, so that a cluster that cannot work costs no result.
+            _discard_outdated(record, steps, lease)
+            _record_job(record, prepared, steps, progress)
             context = Context(settings, store, cluster, progress, record)
             for stage in stages:
                 _run_stage(context, stage)
@@ -101,43 +105,52 @@ def _refuse_loss(steps: list[Step], folder: Folder, overwrite: bool) -> None:
         )
 
 
-def _begin(record: Record, prepared: Prepared, steps: list[Step]) -> None:
-    """Record the new inputs and settings, and take away the results that they outdate."""
-    outdated = [step.stage for step in steps if step.action in ("redo", "update")]
+def _discard_outdated(record: Record, steps: list[Step], lease: Lease) -> None:
+    """The record keeps its old settings meanwhile, so that after a crash the same plan is made again."""
+    outdated = [step.stage for step in steps if step.outdates]
     for stage in outdated:
-        if stage in INCREMENTAL:
-            record.stages[stage] = StageRecord(stage_settings(prepared.settings, stage))
-        else:
-            del record.stages[stage]
-    if "parse" in outdated:
-        record.parser = None
-    record.settings = {
-        name: value for name, value in asdict(prepared.settings).items() if OPTIONS[name].group != "compute"
-    }
-    record.inputs, record.libraries = list(map(asdict, prepared.files)), library_versions()
+        record.stages[stage].finished = False
+    lease.check()
+    record.save(lease.folder)
+    for name in (name for stage in outdated for name in _RESULTS.get(stage, ())):
+        lease.folder.remove(name)
+
+
+def _record_job(record: Record, prepared: Prepared, steps: list[Step], progress: Progress) -> None:
+    settings, libraries = prepared.settings, library_versions()
+    for step in steps:
+        if step.outdates and step.stage in INCREMENTAL:
+            record.stages[step.stage] = StageRecord(stage_settings(settings, step.stage))
+        elif step.outdates:
+            del record.stages[step.stage]
+        if (step.stage, step.action) == ("parse", "redo"):
+            record.parser = None
+    for name, before in record.libraries.items():
+        if libraries.get(name, before) != before:
+            progress.log(f"Warning: {name} is now {libraries[name]}; the work that is kept was done with {before}.")
+    record.settings = {name: value for name, value in asdict(settings).items() if OPTIONS[name].group != "compute"}
+    record.inputs, record.libraries = list(map(asdict, prepared.files)), libraries
     record.save(prepared.folder)
-    for stage, results in _RESULTS.items():
-        if stage in outdated:
-            for name in (*results, f"{RECEIPTS}/{stage}" + "/model.json" * (stage == "fit")):
-                prepared.folder.remove(name)
 
 
 def _run_stage(context: Context, stage: str) -> None:
     """A finished stage runs too: its partitions are checked, and a damaged one is made again."""
-    record, folder = context.record, context.store.folder
+    record = context.record
     context.progress.stage, began = stage, time.perf_counter()
-    if not record.is_finished(stage):
+    if not (was_finished := record.is_finished(stage)):
         record.stages[stage] = StageRecord(stage_settings(context.settings, stage))
-        record.save(folder)
+        context.save_record()
     entry = record.stages[stage]
     outcome = context.outcomes[stage] = _RUN[stage](context)
     seconds = time.perf_counter() - began
     verb = "checked" if entry.fingerprint == outcome.fingerprint else "done"
     if verb == "done":
         entry.seconds = round(seconds, 2)
+        # A mended partition may differ from the lost one, as when a rejected document now parses.
+        for later in record.stages.keys() & STAGES[STAGES.index(stage) + 1 :] if was_finished else ():
+            record.stages[later].finished = False
     entry.finished, entry.fingerprint, entry.counts = True, outcome.fingerprint, outcome.counts
-    context.store.lease.check()
-    record.save(folder)
+    context.save_record()
     context.progress.log(f"{stage}: {verb} in {duration(seconds)}; {headline(stage, outcome.counts)}")
 
 

@@ -24,6 +24,10 @@ class Step:
     reason: str
     replaces: bool = False  # finished work is lost
 
+    @property
+    def outdates(self) -> bool:
+        return self.action in ("redo", "update")
+
 
 def stage_settings(settings: Settings, stage: str) -> dict[str, Any]:
     """A file of vectors counts by its content, not by its path."""
@@ -41,16 +45,21 @@ def make_plan(record: Record, settings: Settings, files: Sequence[InputFile], do
         earlier = record.stages.get(stage)
         own = _setting_changes(record, settings, stage)
         cause = own or cause
+        # Half a parse may be days of work. One that found no model for its settings has nothing to lose.
+        begun = record.is_finished(stage) or (stage == "parse" and record.parser is not None)
         if earlier is None:
             reused = offered.get(stage) == "keep"
             steps.append(Step(stage, *(("reuse", "the other run has it") if reused else ("run", "not started"))))
+        elif cause and stage == "parse" and not own:
+            steps.append(Step(stage, "update", f"only for the documents that differ: {cause}", begun))
         elif cause:
-            # Half a parse may be days of work. A stage that failed on its settings has nothing to lose.
-            steps.append(Step(stage, "redo", cause, earlier.finished or stage == "parse"))
+            steps.append(Step(stage, "redo", cause, begun))
         elif moved and stage in INCREMENTAL:
             steps.append(Step(stage, "update", f"only for the inputs that differ: {moved}", lost and stage == "parse"))
         elif moved:
             steps.append(Step(stage, "redo", moved, earlier.finished))
+        elif stage == "read" and [file["path"] for file in record.inputs] != [file.path for file in files]:
+            steps.append(Step(stage, "update", "the input files have moved"))
         else:
             steps.append(Step(stage, *(("keep", "finished") if earlier.finished else ("resume", "not finished"))))
     return steps

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from dcse_dist.runtime.folder import Folder
-from dcse_dist.runtime.lease import live_holder
+from dcse_dist.runtime.lease import last_holder
 from dcse_dist.runtime.progress import duration
 from dcse_dist.runtime.record import load_record
 from dcse_dist.settings import STAGES
@@ -18,8 +18,8 @@ def main(arguments: Namespace) -> None:
 
 
 def read_status(folder: Folder) -> dict[str, Any]:
-    record, holder = load_record(folder), live_holder(folder)
-    running = {"host": holder["host"], "pid": holder["pid"], **holder["progress"]} if holder else None
+    record, (holder, alive) = load_record(folder), last_holder(folder)
+    running = {"host": holder["host"], "pid": holder["pid"], **holder["progress"]} if holder and alive else None
     stages = {}
     for stage in STAGES:
         entry = record.stages.get(stage)
@@ -27,7 +27,7 @@ def read_status(folder: Folder) -> dict[str, Any]:
         if running and running["stage"] == stage and state != "finished":
             state = "running"
         stages[stage] = {"state": state} | {key: asdict(entry)[key] for key in ("seconds", "counts") if entry}
-    return {"run": folder.location, "running": running, "stages": stages}
+    return {"run": folder.location, "running": running, "error": holder and holder.get("error"), "stages": stages}
 
 
 def _lines(status: dict[str, Any]) -> list[str]:
@@ -37,6 +37,8 @@ def _lines(status: dict[str, Any]) -> list[str]:
         left = running.get("seconds_left")
         lines.append(f"Running as process {running['pid']} on {running['host']}: {now}")
         lines[-1] += "" if left is None else f", about {duration(left)} left"
+    elif status["error"]:
+        lines.append(f"Stopped by an error: {status['error']}")
     elif status["stages"]["report"]["state"] != "finished":
         lines.append("Not running. The same `dcse run` command resumes it.")
     for stage, entry in status["stages"].items():

@@ -1,7 +1,7 @@
 """Running tasks on Dask, so that a lost worker costs a retry and a lost cluster an error, never a hang."""
 
-import asyncio
 import concurrent.futures
+import queue
 import time
 import uuid
 from collections import Counter
@@ -13,15 +13,14 @@ import dask.bag
 from distributed import Client, Future, KilledWorker
 
 from dcse_dist.errors import DcseError
+from dcse_dist.runtime.watch import POLL_SECONDS, RESUME, Pending, Watch
 from dcse_dist.runtime.worker import call
 from dcse_dist.version import __version__
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
-Pending = concurrent.futures.Future[Any]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _MOST_RESUBMISSIONS = 5  # of a task, each after Dask's own allowance of worker deaths
-_POLL_SECONDS = 1.0
-_RESUME = "Finished work is kept: run the same command again to resume."
 
 
 class Cluster:
@@ -29,25 +28,39 @@ class Cluster:
 
     def __init__(self, client: Client, timeout: float) -> None:
         self._client, self._timeout = client, timeout
-        self._threads: dict[str, int] = {}
-        self._answered = self._staffed = time.monotonic()
-        self._poll: Pending | None = None
+        self._watch = Watch(client, timeout)
 
     def wait_for_workers(self, count: int, log: Callable[[str], None]) -> int:
         deadline, told = time.monotonic() + self._timeout, False
-        while len(threads := self._await(self._client.nthreads)) < count:
+        while (found := len(self._watch.ask_for_workers())) < count:
             if time.monotonic() > deadline:
-                raise DcseError(f"only {len(threads)} of {count} workers came within {self._timeout:g} s (--timeout)")
+                raise DcseError(f"only {found} of {count} workers came within {self._timeout:g} s (--timeout)")
             if not told:
-                log(f"Waiting for workers: {len(threads)} of {count} are there.")
+                log(f"Waiting for workers: {found} of {count} are there.")
             told = True
             time.sleep(0.2)
-        self._threads = threads
-        return len(threads)
+        return found
+
+    def on_scheduler(self, function: Callable[[], Result]) -> Result | Exception:
+        def answer() -> Result | Exception:
+            """Nested, so that it travels by value, to a scheduler that may lack this package."""
+            try:
+                return function()
+            except Exception as error:
+                return error
+
+        return self._watch.result(self._watch.begin(lambda asynchronous: self._client.run_on_scheduler(answer)))
 
     def on_every_worker(self, function: Callable[[], Result]) -> dict[str, Result | Exception]:
         """By the worker's address. One that dies meanwhile is left out."""
-        answers = self._await(partial(self._client.run, function, on_error="return"))
+        # A request each: a broadcast would wait for a worker whose machine has vanished.
+        asked = {
+            worker: self._watch.begin(partial(self._client.run, function, workers=[worker], on_error="return"))
+            for worker in self._watch.ask_for_workers()
+        }
+        answers: dict[str, Result | Exception] = {}
+        for worker, pending in asked.items():
+            answers |= self._watch.result(pending, worker) or {}
         return {worker: answer for worker, answer in answers.items() if not isinstance(answer, OSError)}
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
@@ -60,14 +73,18 @@ class Cluster:
 
         ready: dict[int, Result] = {}
         following = 0
-        for index, result in self._drive(launch, len(items), lambda: following + 4 * sum(self._threads.values()) + 4):
+
+        def horizon() -> int:
+            return following + 4 * self._watch.threads + 4
+
+        for index, result in self._drive(launch, len(items), horizon):
             ready[index] = result
             while following in ready:
                 yield ready.pop(following)
                 following += 1
 
     def map_bag(
-        self, function: Callable[[Item], Result], items: Sequence[Item], done: Callable[[Item], None]
+        self, function: Callable[[Item], Result], items: Sequence[Item], done: Callable[[Item, Result], None]
     ) -> list[Result]:
         """Map over a bag with one item a partition. `done` hears of each as it ends. Results must be small."""
 
@@ -81,92 +98,62 @@ class Cluster:
             if isinstance(result, DcseError):
                 raise result
             results[index] = result
-            done(items[index])
+            done(items[index], result)
         return [results[index] for index in range(len(items))]
 
     def _drive(
         self, launch: Callable[[Sequence[int]], list[Future]], count: int, horizon: Callable[[], int]
     ) -> Iterator[tuple[int, Any]]:
         running: dict[Pending, tuple[int, Future]] = {}
+        ended: queue.SimpleQueue[Pending] = queue.SimpleQueue()
         deaths: Counter[int] = Counter()
 
         def start(indexes: Sequence[int]) -> None:
-            self._require_scheduler()
-            for index, future in zip(indexes, launch(indexes), strict=True):
-                running[self._begin(partial(self._client.gather, future))] = (index, future)
+            try:
+                futures = launch(indexes)
+            except Exception:
+                self._watch.require_scheduler()
+                raise
+            for index, future in zip(indexes, futures, strict=True):
+                pending = self._watch.begin(partial(self._client.gather, future))
+                running[pending] = (index, future)
+                pending.add_done_callback(ended.put)
 
         launched = 0
-        self._answered = self._staffed = time.monotonic()
+        self._watch.reset()
         try:
             while launched < count or running:
+                self._watch.check()
                 if launched < (limit := min(count, horizon())):
                     start(range(launched, limit))
                     launched = limit
-                ended, _ = concurrent.futures.wait(running, _POLL_SECONDS, concurrent.futures.FIRST_COMPLETED)
-                if ended:
-                    self._answered = self._staffed = time.monotonic()
-                else:
-                    self._watch()
-                for pending in ended:
-                    index, future = running.pop(pending)
-                    try:
-                        result = pending.result()
-                    except KilledWorker:
-                        deaths[index] += 1
-                        if deaths[index] > _MOST_RESUBMISSIONS:
-                            raise DcseError(
-                                f"workers keep dying on one task; have they enough memory? {_RESUME}"
-                            ) from None
-                        start([index])
-                        continue
-                    except (concurrent.futures.CancelledError, ConnectionError, OSError) as error:
-                        lost = future.status != "error"
-                        raise DcseError(f"{'the scheduler is gone' if lost else error}. {_RESUME}") from None
-                    future.release()
-                    if isinstance(result, DcseError):
-                        raise result
-                    yield index, result
+                try:
+                    pending = ended.get(timeout=POLL_SECONDS)
+                except queue.Empty:
+                    continue
+                index, future = running.pop(pending)
+                try:
+                    result = pending.result()
+                except KilledWorker:
+                    deaths[index] += 1
+                    if deaths[index] > _MOST_RESUBMISSIONS:
+                        raise DcseError(f"workers keep dying on one task; have they enough memory? {RESUME}") from None
+                    start([index])
+                    continue
+                except (concurrent.futures.CancelledError, OSError) as error:
+                    lost = future.status != "error"
+                    raise DcseError(f"{'the scheduler is gone' if lost else error}. {RESUME}") from None
+                except ImportError as error:
+                    raise DcseError(f"a worker lacks a package: {error}. {RESUME}") from None
+                future.release()
+                if isinstance(result, DcseError):
+                    raise result
+                yield index, result
+                self._watch.reset()
         finally:
             for pending, (_, future) in running.items():
                 pending.cancel()
                 future.release()
-
-    def _watch(self) -> None:
-        """With no workers, or a frozen scheduler, Dask would wait for ever."""
-        self._require_scheduler()
-        now = time.monotonic()
-        if self._poll is None:
-            self._poll = self._begin(self._client.nthreads)
-        elif self._poll.done():
-            if not self._poll.cancelled() and self._poll.exception() is None:
-                self._threads, self._answered = self._poll.result(), now
-            self._poll = None
-        if self._threads:
-            self._staffed = now
-        if now - self._answered > self._timeout + 2 * _POLL_SECONDS:
-            raise DcseError(f"the scheduler has not answered for {self._timeout:g} s (--timeout). {_RESUME}")
-        if now - self._staffed > self._timeout:
-            raise DcseError(f"the cluster has had no workers for {self._timeout:g} s (--timeout). {_RESUME}")
-
-    def _require_scheduler(self) -> None:
-        if self._client.status != "running":
-            raise DcseError(f"the scheduler is gone. {_RESUME}")
-
-    def _begin(self, request: Callable[..., Any]) -> Pending:
-        """Start a client call on the client's loop. The blocking forms cannot be given a deadline."""
-
-        async def answer() -> Any:
-            return await request(asynchronous=True)
-
-        return asyncio.run_coroutine_threadsafe(answer(), self._client.loop.asyncio_loop)
-
-    def _await(self, request: Callable[..., Any]) -> Any:
-        self._require_scheduler()
-        try:
-            # A worker may need a while for its first imports, however short the user's patience.
-            return self._begin(request).result(max(self._timeout, 30))
-        except (OSError, concurrent.futures.CancelledError):
-            raise DcseError(f"the scheduler or a worker does not answer. {_RESUME}") from None
 
 
 class _Marked:

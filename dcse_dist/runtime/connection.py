@@ -1,20 +1,26 @@
 """Getting a Dask client: the caller's, one for a running scheduler, or local processes on loopback."""
 
+import json
 import logging
-import os
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
+from pathlib import Path
 
 import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
+from distributed.comm.core import FatalCommClosedError
 from distributed.system import MEMORY_LIMIT
+from distributed.utils import silence_logging_cmgr
 
 from dcse_dist.errors import DcseError, InputError
 from dcse_dist.settings import Settings
 
 _BYTES_A_WORKER = 2 * 2**30  # with its parser
+_ATTEMPT_SECONDS = 30.0
 _LOCAL_CONFIG = {
     # Otherwise LocalCluster gives up for good on a worker that is slow to restart.
     "distributed.deploy.lost-worker-timeout": "7d",
@@ -28,46 +34,67 @@ def connect(settings: Settings, client: Client | None) -> Iterator[Client]:
     if client is not None:
         yield client
     elif settings.scheduler or settings.scheduler_file:
-        client = _reach(settings)
-        try:
-            yield client
-        finally:
-            with suppress(OSError):
-                client.close(timeout=5)
-    else:
-        with dask.config.set(_LOCAL_CONFIG), _local(settings.workers) as cluster:
-            # Local workers are in the same security domain: no certificate is needed on loopback.
-            with Client(cluster, set_as_default=False, direct_to_workers=True) as client:
+        # Dask's client logs tracebacks about a lost scheduler, which `Cluster` reports in a line.
+        with silence_logging_cmgr(logging.CRITICAL, "distributed.client"):
+            client = _reach(settings)
+            try:
                 yield client
+            finally:
+                with suppress(OSError):
+                    client.close(timeout=2)
+    else:
+        with (
+            dask.config.set(_LOCAL_CONFIG),
+            _local(settings.workers) as cluster,
+            Client(cluster, set_as_default=False, direct_to_workers=True) as client,
+        ):
+            yield client
 
 
 def _local(workers: int | None) -> LocalCluster:
-    return LocalCluster(
-        n_workers=workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // _BYTES_A_WORKER)),
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address=None,
-        scheduler_kwargs={"dashboard": False},
-        memory_limit=0,  # tasks hold nothing that Dask could spill, and a paused worker would hang the run
-        silence_logs=logging.CRITICAL,
-        preload=["dcse_dist.runtime.worker"],
-    )
+    # Ctrl-C reaches the whole process group, and is the coordinator's to answer. The cluster's thread inherits
+    # this mask and hands it to every worker, which is then deaf to it from its first instruction.
+    resource_tracker.ensure_running()  # or it would start in that thread, and clear the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        return LocalCluster(
+            n_workers=workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // _BYTES_A_WORKER)),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address=None,
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,  # tasks hold nothing that Dask could spill, and a paused worker would hang the run
+            silence_logs=logging.CRITICAL,
+        )
+    except (OSError, RuntimeError) as error:
+        raise DcseError(f"the local workers could not start: {error.__cause__ or error}") from None
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _reach(settings: Settings) -> Client:
     """TLS comes from Dask's own configuration."""
-    where = settings.scheduler or settings.scheduler_file
     if settings.scheduler and "@" in settings.scheduler:
         raise InputError("a scheduler's address must not hold credentials; use TLS, through Dask's configuration")
     deadline = time.monotonic() + settings.timeout
-    while settings.scheduler_file and not os.path.exists(settings.scheduler_file):
+    while True:
+        # The file is read anew for each attempt: it may still be that of an earlier job's scheduler.
+        address = settings.scheduler or _address_in(str(settings.scheduler_file))
+        cause = f"no scheduler wrote {settings.scheduler_file}"
+        if address:
+            try:
+                return Client(address, timeout=min(settings.timeout, _ATTEMPT_SECONDS), set_as_default=False)
+            except (OSError, RuntimeError, ValueError, TypeError, AssertionError) as error:
+                cause = f"cannot reach the scheduler at {address}"
+                if not isinstance(error, OSError) or isinstance(error, FatalCommClosedError | FileNotFoundError):
+                    raise DcseError(f"{cause}: {error.__cause__ or error}") from None
         if time.monotonic() > deadline:
-            raise DcseError(f"no scheduler wrote {where} within {settings.timeout:g} s (--timeout)")
+            raise DcseError(f"{cause} within {settings.timeout:g} s (--timeout)")
         time.sleep(0.2)
-    try:
-        return Client(
-            settings.scheduler, scheduler_file=settings.scheduler_file, timeout=settings.timeout, set_as_default=False
-        )
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise DcseError(f"cannot reach the scheduler at {where}: {error}") from None
+
+
+def _address_in(scheduler_file: str) -> str | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return str(json.loads(Path(scheduler_file).expanduser().read_bytes())["address"])
+    return None

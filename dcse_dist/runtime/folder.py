@@ -4,7 +4,6 @@ import io
 import json
 import os
 import posixpath
-import re
 import uuid
 import zipfile
 import zlib
@@ -19,7 +18,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 
-from dcse_dist.errors import DcseError, InputError
+from dcse_dist.errors import DcseError
+from dcse_dist.runtime.locations import open_location, storage_errors
 
 TEMPORARY = "work/tmp"  # outside the table folders, where DuckDB and polars would read a stray file as data
 ROW_GROUP = 8192
@@ -27,17 +27,6 @@ ROW_GROUP = 8192
 
 class DamagedError(DcseError):
     """A file of the run is missing or is not what was written."""
-
-
-def open_location(location: str) -> tuple[fsspec.AbstractFileSystem, str]:
-    if re.match(r"\w+://[^/]*@", location):
-        raise InputError("a location must not hold credentials; give them in the environment or fsspec's config")
-    try:
-        return fsspec.url_to_fs(location, **({"use_listings_cache": False} if "://" in location else {}))
-    except ImportError as error:
-        raise InputError(f"{location}: {error}. For S3, install this package's extra [s3].") from None
-    except ValueError as error:
-        raise InputError(f"{location}: {error}") from None
 
 
 def checksum(data: bytes | pa.Buffer) -> str:
@@ -69,32 +58,33 @@ class Folder:
         return posixpath.join(self.location, name)
 
     def exists(self, name: str) -> bool:
-        return bool(self.filesystem.exists(self.path(name)))
+        return self.kind(name) is not None
+
+    def kind(self, name: str = "") -> str | None:
+        """Either "file" or "directory". fsspec's own `exists` would take storage that is out of reach for empty."""
+        with storage_errors("read", self.path(name)), suppress(FileNotFoundError, NotADirectoryError):
+            return str(self.filesystem.info(self.path(name).rstrip("/"))["type"])
+        return None
 
     def names(self, name: str = "") -> list[str]:
         """What lies directly in a subfolder, sorted, each as a name within this folder."""
-        try:
-            paths = self.filesystem.ls(self.path(name), detail=False)
-        except FileNotFoundError:
-            return []
+        paths: list[str] = []
+        with storage_errors("list", self.path(name)), suppress(FileNotFoundError):
+            # fsspec's local listing fails as a whole if a file goes away meanwhile.
+            paths = os.listdir(self.path(name)) if self.is_local else self.filesystem.ls(self.path(name), detail=False)
         return sorted(posixpath.join(name, posixpath.basename(path.rstrip("/"))) for path in paths)
 
     def remove(self, name: str) -> None:
-        with suppress(FileNotFoundError):
+        with storage_errors("remove", self.path(name)), suppress(FileNotFoundError):
             self.filesystem.rm(self.path(name), recursive=True)
 
     def write(self, name: str, data: bytes | pa.Buffer) -> str:
         """Returns the checksum."""
-        try:
+        with storage_errors("write", self.path(name)):
             if self.is_local:
                 self._write_and_rename(name, data)
             else:
                 self.filesystem.pipe_file(self.path(name), bytes(data))
-        except OSError as error:
-            raise DcseError(
-                f"cannot write {self.path(name)}: {error.strerror or error}. "
-                "Finished work is kept: mend that, then run the same command again."
-            ) from None
         return checksum(data)
 
     def _write_and_rename(self, name: str, data: bytes | pa.Buffer) -> None:
@@ -145,14 +135,15 @@ class Folder:
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except MemoryError:
-            raise
-        except PermissionError as error:
-            raise DcseError(f"cannot read {self.path(name)}: {error.strerror or error}") from None
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile, pa.ArrowException) as error:
-            raise self.damaged(name, "it is missing" if isinstance(error, FileNotFoundError) else error) from None
+        with storage_errors("read", self.path(name)):
+            try:
+                yield
+            except FileNotFoundError:
+                raise self.damaged(name, "it is missing") from None
+            except (MemoryError, PermissionError, ConnectionError, TimeoutError):
+                raise  # these say nothing about the file
+            except (OSError, ValueError, EOFError, zipfile.BadZipFile, pa.ArrowException) as error:
+                raise self.damaged(name, error) from None
 
     def damaged(self, name: str, cause: object) -> DamagedError:
         return DamagedError(

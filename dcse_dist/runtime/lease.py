@@ -19,7 +19,8 @@ from typing import Any
 import psutil
 
 from dcse_dist.errors import DcseError, InputError
-from dcse_dist.runtime.folder import Folder, json_bytes
+from dcse_dist.runtime.folder import DamagedError, Folder, json_bytes
+from dcse_dist.runtime.locations import storage_errors
 
 LEASES = "work/lease"
 BEAT_SECONDS = 2.0
@@ -40,15 +41,22 @@ class Lease:
         """Called before anything is committed, so that a task that outlives its coordinator changes nothing."""
         if self.folder.exists(f"{LEASES}/{self.number + 1:08}.json"):
             raise DcseError(f"another coordinator has taken over {self.folder.location}")
+        # A worker without the shared mount would otherwise make the folder anew, on its own disk.
+        if self.folder.is_local and not self.folder.exists(LEASES):
+            raise DcseError(
+                f"{socket.gethostname()} cannot see the run folder {self.folder.location}. "
+                "It must stay in place, on storage that all workers share, at the same path."
+            )
 
 
-def live_holder(folder: Folder) -> dict[str, Any] | None:
-    """What the folder's coordinator last said, unless it has ended or seems dead. Never waits."""
+def last_holder(folder: Folder) -> tuple[dict[str, Any] | None, bool]:
+    """What the folder's last coordinator said last, and whether it seems to be running. Never waits for it."""
     _, holder = _latest(folder)
     if holder is None or holder["ended"]:
-        return None
-    alive = _is_running(holder) if holder["machine"] == _machine() else time.time() - holder["time"] < SILENT_SECONDS
-    return holder if alive else None
+        return holder, False
+    if holder["machine"] == _machine():
+        return holder, _is_running(holder)
+    return holder, time.time() - holder["time"] < SILENT_SECONDS
 
 
 @contextmanager
@@ -61,38 +69,43 @@ def hold(folder: Folder, progress: Callable[[], Any], log: Callable[[str], None]
         )
     lease = Lease(folder, number + 1, uuid.uuid4().hex)
     identity = {"token": lease.token, "host": socket.gethostname(), "machine": _machine(), "pid": os.getpid()}
-    started = _start_time(psutil.Process())
+    identity["started"] = _start_time(psutil.Process())
 
-    def message(ended: bool) -> bytes:
-        return json_bytes(identity | {"started": started, "time": time.time(), "ended": ended, "progress": progress()})
+    def message(ended: bool, error: str | None = None) -> bytes:
+        return json_bytes(identity | {"time": time.time(), "ended": ended, "error": error, "progress": progress()})
+
+    def say(ended: bool, error: str | None = None) -> None:
+        with suppress(DcseError):  # a full disk or a lost lease is reported by the stage that meets it
+            lease.check()
+            folder.write(lease.name, message(ended, error))
 
     def beat() -> None:
         while not stopped.wait(BEAT_SECONDS):
-            with suppress(DcseError):  # a full disk is reported by the stage that meets it
-                folder.write(lease.name, message(False))
+            say(False)
 
     _create(lease, message(False))
-    stopped, thread = threading.Event(), threading.Thread(target=beat, daemon=True)
+    stopped, thread, failure = threading.Event(), threading.Thread(target=beat, daemon=True), None
     thread.start()
     try:
         yield lease
+    except DcseError as error:
+        failure = str(error)
+        raise
     finally:
         stopped.set()
         thread.join()
-        with suppress(DcseError):
-            folder.write(lease.name, message(True))
+        say(True, failure)
 
 
 def _create(lease: Lease, content: bytes) -> None:
     folder = lease.folder
-    try:
+    with storage_errors("write to", folder.location):
         if folder.is_local:
             os.makedirs(folder.path(LEASES), exist_ok=True)
-        folder.filesystem.pipe_file(folder.path(lease.name), content, mode="create")
-    except FileExistsError:
-        raise InputError(f"{folder.location} is in use by a coordinator that has just started") from None
-    except OSError as error:
-        raise DcseError(f"cannot write to {folder.location}: {error.strerror or error}") from None
+        try:
+            folder.filesystem.pipe_file(folder.path(lease.name), content, mode="create")
+        except FileExistsError:
+            raise InputError(f"{folder.location} is in use by a coordinator that has just started") from None
 
 
 def _latest(folder: Folder) -> tuple[int, dict[str, Any] | None]:
@@ -100,7 +113,7 @@ def _latest(folder: Folder) -> tuple[int, dict[str, Any] | None]:
     if not names:
         return 0, None
     for _ in range(3):
-        with suppress(DcseError, ValueError):
+        with suppress(DamagedError, ValueError):
             return int(names[-1][-13:-5]), json.loads(folder.read(names[-1]))
         time.sleep(0.3)  # its creator is still writing it, or died doing so
     return int(names[-1][-13:-5]), None

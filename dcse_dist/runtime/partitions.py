@@ -8,7 +8,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
@@ -26,6 +26,7 @@ class Receipt:
     files: dict[str, str]  # name -> checksum
     counts: dict[str, int]
     notes: dict[str, Any]  # small results that the coordinator needs
+    is_new: bool = field(default=False, compare=False)  # made just now; the stored receipt says False
 
 
 @dataclass
@@ -60,25 +61,31 @@ class Store:
         """The partition's receipt, after calling `make` if neither this run nor the donor has it intact."""
         if receipt := intact_receipt(self.folder, name, fingerprint):
             return receipt
+        self.lease.check()
         output = Output(self.lease)
-        if self.donor and (receipt := intact_receipt(self.donor, name, fingerprint)):
-            for file in receipt.files:
-                self._take_over(self.donor, file)
-        else:
+        receipt = taken = self._take_over(name, fingerprint)
+        if receipt is None:
             make(output)
             receipt = Receipt(name, fingerprint, output.files, dict(output.counts), output.notes)
         output.write(f"{RECEIPTS}/{name}.json", json_bytes(asdict(receipt)))
-        return receipt
+        return replace(receipt, is_new=not taken)
 
-    def _take_over(self, donor: Folder, name: str) -> None:
-        """Files are replaced, never changed in place, so two runs can share one by a hard link."""
-        self.lease.check()
+    def _take_over(self, name: str, fingerprint: str) -> Receipt | None:
+        """The copies are checked, not the originals: the donor may be running, and replace those meanwhile."""
+        if self.donor and (receipt := _stored_receipt(self.donor, name, fingerprint)):
+            with suppress(DamagedError):
+                if all(self._copy(self.donor, file) == expected for file, expected in receipt.files.items()):
+                    return receipt
+        return None
+
+    def _copy(self, donor: Folder, name: str) -> str:
+        """Returns the checksum. Files are replaced, never changed in place, so two runs can share one by a link."""
         if donor.is_local and self.folder.is_local:
             with suppress(OSError):
                 os.makedirs(os.path.dirname(self.folder.path(name)), exist_ok=True)
-                return os.link(donor.path(name), self.folder.path(name))
-        self.folder.write(name, donor.read(name))
-        return None
+                os.link(donor.path(name), self.folder.path(name))
+                return checksum(self.folder.read(name))
+        return self.folder.write(name, donor.read(name))
 
     def prune(self, stage: str, prefixes: Sequence[str], receipts: Sequence[Receipt]) -> None:
         """Remove the stage's other receipts, and the files under `prefixes` that these do not list."""
@@ -92,12 +99,17 @@ class Store:
 
 def intact_receipt(folder: Folder, name: str, fingerprint: str | None = None) -> Receipt | None:
     """The receipt, if its files are as written and it has this fingerprint (None: any)."""
+    receipt = _stored_receipt(folder, name, fingerprint)
+    with suppress(DamagedError):
+        if receipt and all(checksum(folder.read(file)) == expected for file, expected in receipt.files.items()):
+            return receipt
+    return None
+
+
+def _stored_receipt(folder: Folder, name: str, fingerprint: str | None) -> Receipt | None:
     with suppress(DamagedError, TypeError):
         receipt = Receipt(**folder.read_json(f"{RECEIPTS}/{name}.json"))
-        if fingerprint in (None, receipt.fingerprint) and all(
-            checksum(folder.read(file)) == expected for file, expected in receipt.files.items()
-        ):
-            return receipt
+        return receipt if fingerprint in (None, receipt.fingerprint) else None
     return None
 
 

@@ -56,17 +56,23 @@ def load_record(folder: Folder) -> Record:
 
 def record_to_continue(folder: Folder) -> Record:
     """The folder's record, or a new one if nothing there would be written over."""
-    if folder.filesystem.isfile(folder.location):
+    if folder.kind() == "file":
         raise InputError(f"{folder.location} is a file; a run needs a folder")
     if folder.exists(RECORD):
         record = load_record(folder)
         if "read" in record.stages or folder.exists(LEASES):
             return record
-    elif folder.exists(LEASES) or not folder.names():
+    elif folder.exists(LEASES) or _is_empty(folder):
         return Record()
     raise InputError(
         f"{folder.location} is not empty and is not a run, so nothing is written there. Choose a new folder."
     )
+
+
+def _is_empty(folder: Folder) -> bool:
+    """An empty work/ counts as nothing: a run that was killed at its very start leaves one."""
+    names = folder.names()
+    return not names or (names == ["work"] and folder.kind("work") == "directory" and not folder.names("work"))
 
 
 def library_versions() -> dict[str, str]:

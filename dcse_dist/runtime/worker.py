@@ -1,17 +1,12 @@
-"""What runs in a worker process around every task. Local workers also preload this module."""
+"""What runs in a worker process around every task."""
 
-import signal
+import socket
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from dcse_dist.errors import DcseError
 from dcse_dist.version import __version__
-
-
-def dask_setup(_worker: object) -> None:
-    """Ctrl-C reaches the whole process group. The coordinator answers it, and closes its workers."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def call(version: str, function: Callable[[Any], Any], item: Any) -> Any:
@@ -23,6 +18,8 @@ def call(version: str, function: Callable[[Any], Any], item: Any) -> Any:
         return function(item)
     except DcseError as error:
         return error
+    except MemoryError:
+        return DcseError(f"a worker on {socket.gethostname()} ran out of memory. Give it more, or run fewer workers.")
 
 
 @cache

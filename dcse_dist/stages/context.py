@@ -15,7 +15,8 @@ from dcse_dist.settings import Settings
 if TYPE_CHECKING:
     from dcse_dist.stages.layout import Layout
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 MOST_REJECTED_SHARE, MOST_REJECTED_ANYWAY = 0.1, 10
 
@@ -48,15 +49,19 @@ class Context:
         self, step: str, function: Callable[[Item], Result], items: Sequence[Item], weight: Callable[[Item], float]
     ) -> list[Result]:
         with self.progress.step(step, sum(map(weight, items))) as advance:
-            return self.cluster.map_bag(function, items, lambda item: advance(weight(item)))
+            return self.cluster.map_bag(function, items, lambda item, result: advance(weight(item), _worked(result)))
 
     def map(self, step: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         results = []
         with self.progress.step(step, len(items)) as advance:
             for result in self.cluster.map(function, items):
                 results.append(result)
-                advance(1)
+                advance(1, _worked(result))
         return results
+
+    def save_record(self) -> None:
+        self.store.lease.check()
+        self.record.save(self.store.folder)
 
     def judge_rejections(self, receipts: Sequence[Receipt], used: int) -> None:
         """Report the rejected records, and fail if they are too many. A receipt notes its first as `rejection`."""
@@ -71,3 +76,7 @@ class Context:
         if not used or rejected > max(MOST_REJECTED_ANYWAY, MOST_REJECTED_SHARE * (rejected + used)):
             raise InputError(f"too many bad records: {message}")
         self.progress.log(f"Warning: {message}")
+
+
+def _worked(result: object) -> bool:
+    return not isinstance(result, Receipt) or result.is_new

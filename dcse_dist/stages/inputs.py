@@ -9,7 +9,8 @@ from typing import Any
 
 from dcse_dist.corpus.files import find_files
 from dcse_dist.errors import InputError
-from dcse_dist.runtime.folder import Folder, open_location
+from dcse_dist.runtime.folder import Folder
+from dcse_dist.runtime.locations import open_location
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,12 @@ def identify_inputs(inputs: Sequence[str], known: Sequence[Mapping[str, Any]], r
                     while block := file.read(1 << 22):
                         digest.update(block)
                 checksum = digest.hexdigest()
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror or error}") from None
+        except Exception as error:  # each storage back end has exception types of its own
+            raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
         return InputFile(path, size, stamp, checksum)
 
+    if not paths:
+        raise InputError(f"the inputs lie inside the run folder {run.location}: give another folder with -o")
     with ThreadPoolExecutor(8) as pool:
         return list(pool.map(identify, paths))
 

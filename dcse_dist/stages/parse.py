@@ -36,12 +36,14 @@ def run(context: Context) -> Outcome:
     model = None
     if any(chunk.notes["raw"] for chunk in chunks):
         ensure_model(options, context.progress.log)
-        model = context.record.parser = model_identity(options)
-        context.record.save(context.store.folder)
+        model = model_identity(options)
         require_on_workers(context.cluster, partial(model_identity, options), model, "the parser's model")
+    context.record.parser = model
+    context.save_record()
     tasks = [_Task(context.store, chunk, options, model if chunk.notes["raw"] else None) for chunk in chunks]
     receipts = context.map_bag("documents", _parse, tasks, lambda task: task.documents.notes["characters"])
-    context.cluster.on_every_worker(stop_parsers)
+    if model:
+        context.cluster.on_every_worker(stop_parsers)
     context.store.prune("parse", ["parses/", "rejected/parse-"], receipts)
     context.judge_rejections(receipts, total_counts(receipts).get("documents", 0))
     return Outcome.of(receipts)

@@ -1,11 +1,13 @@
 """Checks of the workers before any work, so that a wrong setup fails in seconds and not after a night."""
 
+import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from dcse_dist.errors import DcseError
 from dcse_dist.runtime.cluster import Cluster
-from dcse_dist.runtime.folder import open_location
+from dcse_dist.runtime.folder import TEMPORARY, DamagedError
+from dcse_dist.runtime.locations import open_location
 from dcse_dist.runtime.partitions import Store
 from dcse_dist.version import __version__
 
@@ -17,6 +19,8 @@ def check_workers(cluster: Cluster, store: Store, inputs: Sequence[str]) -> None
 
         return dcse_dist.version.__version__
 
+    # The scheduler unpickles the tasks, so it needs the package too.
+    _require("the scheduler", cluster.on_scheduler(version), __version__, "the version of dcse-dist")
     require_on_workers(cluster, version, __version__, "the version of dcse-dist")
     require_on_workers(cluster, partial(_sees_run, store), True, f"the run folder {store.folder.location}")
     for path in (*inputs[:1], *inputs[1:][-1:], *([store.donor.location] if store.donor else [])):
@@ -25,21 +29,25 @@ def check_workers(cluster: Cluster, store: Store, inputs: Sequence[str]) -> None
 
 def require_on_workers(cluster: Cluster, function: Callable[[], object], expected: object, what: str) -> None:
     for worker, answer in sorted(cluster.on_every_worker(function).items()):
-        if isinstance(answer, Exception):
-            raise DcseError(f"the worker {worker} fails the check of {what}: {answer}")
-        if answer != expected:
-            raise DcseError(f"the worker {worker} differs in {what}: it has {answer}, the coordinator {expected}")
+        _require(f"the worker {worker}", answer, expected, what)
+
+
+def _require(who: str, answer: object, expected: object, what: str) -> None:
+    if isinstance(answer, Exception):
+        raise DcseError(f"{who} fails the check of {what}: {answer}")
+    if answer != expected:
+        raise DcseError(f"{who} differs in {what}: it has {answer}, the coordinator {expected}")
 
 
 def _sees_run(store: Store) -> bool:
     """By this invocation's token: another folder at the same path on the worker's own disk does not pass."""
     try:
         same = store.folder.read_json(store.lease.name)["token"] == store.lease.token
-    except DcseError:
+    except DamagedError:
         same = False
     if not same:
         raise DcseError("it cannot see it. It must lie on storage that all workers share, at the same path.")
-    probe = f"work/tmp/{store.lease.token}"
+    probe = f"{TEMPORARY}/{uuid.uuid4().hex}"
     store.folder.write(probe, b"")
     store.folder.remove(probe)
     return True

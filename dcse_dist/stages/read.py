@@ -47,7 +47,7 @@ def run(context: Context) -> Outcome:
         for name, size, characters, raw in receipt.notes["chunks"]:
             rows = np.flatnonzero(duplicates["stays"][first : first + size])
             if len(rows):
-                notes = {"characters": characters, "raw": raw, "source": receipt.fingerprint}
+                notes = {"characters": characters, "raw": raw}
                 tasks.append(
                     _Publish(store, name, receipt.fingerprint, rows, duplicates["groups"][first + rows], notes)
                 )
@@ -105,4 +105,6 @@ def _publish(task: _Publish) -> Receipt:
         output.notes |= task.notes | {"documents": fingerprint(documents["doc_id"].to_pylist())}
 
     mark = fingerprint(task.source, task.name, task.rows.tolist(), task.groups.tolist())
-    return task.store.ensure(f"read/{task.name}", mark, make)
+    receipt = task.store.ensure(f"read/{task.name}", mark, make)
+    # Later stages see a fingerprint of the content alone, so that moving an input file outdates none of them.
+    return replace(receipt, fingerprint=fingerprint(task.name, receipt.notes["documents"], task.groups.tolist()))

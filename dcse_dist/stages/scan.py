@@ -11,6 +11,7 @@ from dcse_dist.corpus.duplicates import BANDS, band_keys
 from dcse_dist.corpus.read import ReadOptions, read_file
 from dcse_dist.errors import InputError
 from dcse_dist.runtime.ids import fingerprint, hash_texts, to_hex
+from dcse_dist.runtime.locations import storage_errors
 from dcse_dist.runtime.partitions import Output, Receipt, Store
 from dcse_dist.runtime.schemas import DOCUMENTS, REJECTED, SENTENCE
 from dcse_dist.stages.inputs import InputFile, size_and_stamp
@@ -49,7 +50,7 @@ def keys_file(key: str) -> str:
 
 def scan(task: Scan) -> Receipt:
     """The receipt's note `chunks` has each chunk's name, documents, characters, and whether it needs a parser."""
-    mark = fingerprint(task.file.checksum, asdict(task.options), task.limit)
+    mark = fingerprint(task.file.checksum, task.file.path, asdict(task.options), task.limit)
     return task.store.ensure(f"read/{task.key}", mark, lambda output: _scan(task, output))
 
 
@@ -74,6 +75,7 @@ def _scan(task: Scan, output: Output) -> None:
         keys.append(np.column_stack([ids, np.stack([band_keys(document.text) for document in documents])]))
         chunks.append([name, len(documents), characters, any(document.sentences is None for document in documents)])
 
+    _require_unchanged(task.file)
     for item in read_file(task.file.path, task.options):
         if isinstance(item, Skipped):
             output.counts[f"left out: {item.reason}"] += 1
@@ -90,10 +92,17 @@ def _scan(task: Scan, output: Output) -> None:
                 break
     if documents:
         flush()
-    if size_and_stamp(task.file.path)[1] != task.file.stamp:
-        raise InputError(f"{task.file.path} changed while it was read. Run the command again once it is complete.")
+    _require_unchanged(task.file)
     output.write_table(keys_file(task.key), pa.table(list(np.concatenate(keys).T), KEY_COLUMNS), KEYS)
     write_rejected(output, "read", task.key, rejected)
+
+
+def _require_unchanged(file: InputFile) -> None:
+    """Also tells a worker that cannot see the file from a file that is damaged, whose records would be rejected."""
+    with storage_errors("read", file.path):
+        stamp = size_and_stamp(file.path)[1]
+    if stamp != file.stamp:
+        raise InputError(f"{file.path} changed during the run. Run the command again once the file is complete.")
 
 
 def _table(documents: Sequence[Document], ids: np.ndarray, source: str) -> pa.Table:

@@ -1,0 +1,89 @@
+"""Deadlines on a Dask client. With no workers, or a frozen scheduler, Dask itself would wait for ever."""
+
+import asyncio
+import concurrent.futures
+import time
+from collections.abc import Callable
+from typing import Any
+
+from distributed import Client
+
+from dcse_dist.errors import DcseError
+
+Pending = concurrent.futures.Future[Any]
+
+POLL_SECONDS = 1.0
+RESUME = "Finished work is kept: run the same command again to resume."
+_LEAST_WORKER_SECONDS = 120.0  # for a worker's first imports, however short the user's patience
+
+
+class Watch:
+    def __init__(self, client: Client, timeout: float) -> None:
+        self._client, self._timeout = client, timeout
+        self._workers: dict[str, int] = {}  # threads by address
+        self._poll: Pending | None = None
+        self._asked = self._staffed = time.monotonic()
+
+    @property
+    def threads(self) -> int:
+        return sum(self._workers.values())
+
+    def begin(self, request: Callable[..., Any]) -> Pending:
+        """Start a client call on the client's loop. The blocking forms cannot be given a deadline."""
+
+        async def answer() -> Any:
+            return await request(asynchronous=True)
+
+        self.require_scheduler()
+        loop: Any = self._client.loop  # Tornado's types do not show the asyncio loop under its own
+        return asyncio.run_coroutine_threadsafe(answer(), loop.asyncio_loop)
+
+    def ask_for_workers(self) -> list[str]:
+        self._poll = None  # its answer may be older than this one
+        self._workers = self.result(self.begin(self._client.nthreads))
+        return list(self._workers)
+
+    def result(self, pending: Pending, worker: str | None = None) -> Any:
+        """The answer of the scheduler or of `worker`; None if that worker leaves the cluster."""
+        began = time.monotonic()
+        while not concurrent.futures.wait([pending], POLL_SECONDS).done:
+            self._ask_scheduler()
+            if worker and worker not in self._workers:
+                pending.cancel()
+                return None
+            if time.monotonic() - began > max(self._timeout, _LEAST_WORKER_SECONDS):
+                raise DcseError(f"{f'the worker {worker}' if worker else 'the scheduler'} does not answer. {RESUME}")
+        try:
+            return pending.result()
+        except (OSError, RuntimeError, concurrent.futures.CancelledError):
+            raise DcseError(f"the scheduler is gone. {RESUME}") from None
+
+    def reset(self) -> None:
+        """Time that the coordinator spent on other things does not count against the cluster."""
+        self._staffed = time.monotonic()
+
+    def check(self) -> None:
+        """To be called about once a second while tasks are out."""
+        self._ask_scheduler()
+        if self._workers:
+            self._staffed = time.monotonic()
+        elif time.monotonic() - self._staffed > self._timeout:
+            raise DcseError(f"the cluster has had no workers for {self._timeout:g} s (--timeout). {RESUME}")
+
+    def require_scheduler(self) -> None:
+        if self._client.status != "running":
+            raise DcseError(f"the scheduler is gone. {RESUME}") from None
+
+    def _ask_scheduler(self) -> None:
+        self.require_scheduler()
+        waited = time.monotonic() - self._asked
+        if self._poll is None:
+            if waited >= POLL_SECONDS:
+                self._poll, self._asked = self.begin(self._client.nthreads), time.monotonic()
+        # The short wait is for a coordinator that was itself suspended, and whose answer is about to be read.
+        elif concurrent.futures.wait([self._poll], POLL_SECONDS if waited > self._timeout else 0).done:
+            if not self._poll.cancelled() and self._poll.exception() is None:
+                self._workers = self._poll.result()
+            self._poll = None
+        elif waited > self._timeout:
+            raise DcseError(f"the scheduler has not answered for {self._timeout:g} s (--timeout). {RESUME}")
