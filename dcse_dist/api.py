@@ -12,7 +12,9 @@ from dcse_dist.corpus.read import read_pair_table
 from dcse_dist.corpus.records import Record, check_columns, matching_columns
 from dcse_dist.errors import InputError
 from dcse_dist.job import Job
+from dcse_dist.knowledge.export import export
 from dcse_dist.knowledge.new_pairs import Sides, put_beside, score_rows
+from dcse_dist.knowledge.query import query
 from dcse_dist.knowledge.results import finished_record, read_table, strongest_rules
 from dcse_dist.knowledge.saved import SavedModel
 from dcse_dist.pipeline import prepare, run_job
@@ -75,6 +77,17 @@ class Run:
             rows = _sides(table, columns)
         saved = SavedModel.open(self._folder, self._vectors, progress.log)
         return put_beside(table, score_rows(saved, rows, Settings(), client, progress), progress.log)
+
+    def query(self, event: str, *, preceding: bool = False, top: int = 10, min_documents: int = 2) -> pa.Table:
+        """What follows `event`, given in ordinary words, or what leads to it: the answers of `dcse query`."""
+        limits = {"top": top, "min_documents": min_documents}
+        return query(self._folder, self._vectors, event, preceding=preceding, **limits, log=Progress().log).answers
+
+    def export(self, output: Location) -> "Run":
+        """Write the model and the rules, without corpus text, into a new folder, and open that."""
+        target = Folder.at(output)
+        export(self._folder, target, Progress().log)
+        return Run(target, self._vectors)
 
 
 def run(

@@ -2,6 +2,7 @@
 
 import shlex
 
+from dcse_dist.cli.terminal import printable
 from dcse_dist.knowledge.results import strongest_rules, verdicts
 from dcse_dist.knowledge.rules import MIN_DOCUMENTS
 from dcse_dist.runtime.folder import Folder
@@ -38,7 +39,7 @@ def print_rules(folder: Folder, top: int = 15) -> None:
     width = max(len(rule["x_event"]) for rule in rules)
     print("Top rules, with the number of documents that attest them")
     for rule in rules:
-        print(f"  {rule['n_documents']:>6,}  {rule['x_event']:<{width}} -> {rule['y_event']}")
+        print(f"  {rule['n_documents']:>6,}  {printable(rule['x_event']):<{width}} -> {printable(rule['y_event'])}")
     print()
 
 

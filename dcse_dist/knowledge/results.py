@@ -1,8 +1,9 @@
 """Reading a finished run's results, and saying in words what they show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -65,6 +66,13 @@ def strongest_rules(folder: Folder, top: int) -> pa.Table:
         table = folder.read_group(name, 0) if top <= ROW_GROUP else folder.read_table(name)
         heads.append(table.slice(0, top).filter(pc.field("strength") > 0))
     return pa.concat_tables(heads).sort_by(STRONGEST_FIRST).slice(0, top)
+
+
+def supported_rules(folder: Folder, min_documents: int) -> Iterator[pa.Table]:
+    """A table a partition. Most rules have one document and are sorted last, so their text is never read."""
+    for name in partitions(folder, "rules"):
+        support = folder.read_table(name, ["n_documents"])["n_documents"].to_numpy()
+        yield folder.read_rows(name, np.flatnonzero(support >= min_documents))
 
 
 def verdicts(metrics: dict[str, Any]) -> list[str]:

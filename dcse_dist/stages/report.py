@@ -1,16 +1,19 @@
 """The report stage: rules/, counted on the workers a bucket at a time, and report.html."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
+from dcse_dist.knowledge.report.page import render_report
 from dcse_dist.knowledge.rules import count_rules, hash_events, margin, rank_rules
 from dcse_dist.runtime.ids import fingerprint
 from dcse_dist.runtime.partitions import Output, Receipt, Store, total_counts
 from dcse_dist.runtime.schemas import RULES
 from dcse_dist.scoring.vocabulary import add_counts
+from dcse_dist.settings import STAGES
 from dcse_dist.stages.context import Context, Outcome
 
 
@@ -21,8 +24,20 @@ def run(context: Context) -> Outcome:
     counted = context.map("counting rules", partial(_count, store, evaluated.fingerprint, evidence), buckets)
     total = total_counts(counted).get("documents", 0)
     ranked = context.map("ranking rules", partial(_rank, store, evaluated.fingerprint, len(buckets), total), buckets)
-    store.prune("report", ["rules/", "work/rules/"], [*counted, *ranked])
-    return Outcome.of(ranked)
+    page = _page(context, Outcome.of(ranked))
+    store.prune("report", ["rules/", "work/rules/"], [*counted, *ranked, page])
+    return Outcome.of([*ranked, page])
+
+
+def _page(context: Context, ranked: Outcome) -> Receipt:
+    counts = {stage: outcome.counts for stage, outcome in context.outcomes.items()} | {"report": ranked.counts}
+    settings = {name: value for stage in STAGES for name, value in context.settings.of_stage(stage).items()}
+    settings["vectors"] = os.path.basename(settings["vectors"])
+
+    def make(output: Output) -> None:
+        output.write("report.html", render_report(context.store.folder, settings, counts))
+
+    return context.store.ensure("report/page", fingerprint(ranked.fingerprint, counts, settings), make)
 
 
 def _count(store: Store, source: str, evidence: Sequence[str], bucket: int) -> Receipt:

@@ -1,0 +1,53 @@
+"""dcse query."""
+
+import json
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterator
+from itertools import groupby
+
+from dcse_dist.cli.terminal import printable
+from dcse_dist.knowledge.query import Reply, query
+from dcse_dist.runtime.folder import Folder
+from dcse_dist.runtime.progress import Progress
+
+_HEADINGS = {
+    "attested": "Attested, with the number of documents",
+    "broader": "Attested only for a part of that event, with the number of documents",
+    "predicted": "Predicted by the kernel from similar events, with the score; no rule supports these",
+}
+_EXAMPLE_CHARACTERS = 300
+
+
+def main(arguments: Namespace) -> None:
+    reply = query(
+        Folder.at(arguments.run),
+        arguments.vectors,
+        arguments.event,
+        preceding=arguments.preceding,
+        top=arguments.top,
+        min_documents=arguments.min_documents,
+        log=Progress().log,
+    )
+    if arguments.json:
+        content = {"event": reply.event, "preceding": arguments.preceding, "answers": reply.answers.to_pylist()}
+        print(json.dumps(content, indent=2))
+    else:
+        print("\n".join(_lines(reply, arguments.preceding, arguments.min_documents)))
+
+
+def _lines(reply: Reply, preceding: bool, min_documents: int) -> Iterator[str]:
+    yield f"What {'leads to' if preceding else 'follows'}: {printable(reply.event)}"
+    answers = reply.answers.to_pylist()
+    if all(answer["kind"] == "predicted" for answer in answers):
+        yield f"No rule holds that event in {min_documents} or more documents (--min-documents)."
+    if not answers:
+        yield "The kernel has no answer either: the run has too few rules, or the words have no vectors."
+    for kind, group in groupby(answers, lambda answer: answer["kind"]):
+        yield f"\n{_HEADINGS[kind]}"
+        for answer in group:
+            figure = f"{answer['whole_score']:.3g}" if kind == "predicted" else f"{answer['n_documents']:,}"
+            yield f"  {figure:>6}  {printable(answer['x_event'])} -> {printable(answer['y_event'])}"
+            for text in dict.fromkeys(filter(None, (answer["x_text"], answer["y_text"]))):
+                shortened = textwrap.shorten(printable(text), _EXAMPLE_CHARACTERS, placeholder=" ...")
+                yield textwrap.fill(shortened, 100, initial_indent=" " * 10 + "| ", subsequent_indent=" " * 10 + "| ")

@@ -1,0 +1,96 @@
+"""Finding sentence pairs that attest a rule, and the words that DCSE kept of them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dcse_dist.kernels.stopwords import STOP_WORDS
+from dcse_dist.knowledge.results import partitions
+from dcse_dist.runtime.folder import Folder
+from dcse_dist.runtime.schemas import SIDES
+
+Extraction = dict[str, Any]
+Marked = list[tuple[str, bool]]  # stretches of a sentence, and whether each was kept
+
+_ENOUGH_TO_CHOOSE, _SHORT_CHARACTERS = 5, 160
+
+
+def find_examples(folder: Folder, rule_ids: Collection[str]) -> dict[str, Extraction]:
+    """For each rule a short extraction. Partitions are read only until each rule has had a few. An export has none."""
+    found: dict[str, list[Extraction]] = {rule: [] for rule in rule_ids}
+    for name in partitions(folder, "extractions"):
+        wanted = [rule for rule, some in found.items() if len(some) < _ENOUGH_TO_CHOOSE]
+        if not wanted:
+            break
+        for extraction in _rows_with(folder, name, "rule_id", wanted).to_pylist():
+            found[extraction["rule_id"]].append(extraction)
+    return {rule: min(some, key=_length) for rule, some in found.items() if some}
+
+
+def sample_extractions(folder: Folder, count: int) -> tuple[list[Extraction], list[Extraction]]:
+    """High-scoring extractions that are short and unlike each other; and, for a fair picture, arbitrary ones.
+
+    They are held-out pairs, whose partition comes first, if the run has any.
+    """
+    table = folder.read_table(partitions(folder, "extractions")[0])
+    table = table.filter(table["rule_id"].is_valid())
+    lengths = pc.max_element_wise(*(pc.utf8_length(table[f"{side}_text"]) for side in SIDES))
+    ranked = table.filter(pc.less_equal(lengths, _SHORT_CHARACTERS)).sort_by([("score", "descending")])
+    best: list[Extraction] = []
+    used: set[str] = set()
+    for row in ranked.slice(0, 200 * count).to_pylist():
+        x, y = (set(row[f"{side}_event"].lower().split()) - STOP_WORDS for side in SIDES)
+        if len(best) < count and x.isdisjoint(y) and used.isdisjoint(x | y):
+            best.append(row)
+            used |= x | y
+    return best, table.sort_by("pair_id").slice(0, count // 2 + 1).to_pylist()
+
+
+def mark_kept(folder: Folder, extractions: Sequence[Extraction]) -> list[list[Marked]]:
+    """Each extraction's two sentences, or its one if both events are in it."""
+    sentences = _sentences(folder, {(row["doc_id"], row[f"{side}_sentence"]) for row in extractions for side in SIDES})
+    marked = []
+    for row in extractions:
+        kept: dict[int, set[int]] = {}
+        for side in SIDES:
+            kept.setdefault(row[f"{side}_sentence"], set()).update(row[f"{side}_kept"])
+        marked.append([_stretches(sentences[row["doc_id"], number], words) for number, words in kept.items()])
+    return marked
+
+
+def _length(extraction: Extraction) -> tuple[int, str]:
+    return sum(map(len, {extraction["x_text"], extraction["y_text"]})), extraction["pair_id"]
+
+
+def _rows_with(
+    folder: Folder, name: str, key: str, values: Collection[str], columns: Sequence[str] | None = None
+) -> pa.Table:
+    keys = folder.read_table(name, [key])[key]
+    return folder.read_rows(name, np.flatnonzero(pc.is_in(keys, pa.array(values, pa.string())).to_numpy()), columns)
+
+
+def _sentences(folder: Folder, places: set[tuple[str, int]]) -> dict[tuple[str, int], dict[str, Any]]:
+    found: dict[tuple[str, int], dict[str, Any]] = {}
+    for name in partitions(folder, "parses"):
+        documents = list({document for document, _ in places - found.keys()})
+        if not documents:
+            break
+        rows = _rows_with(folder, name, "doc_id", documents, ["doc_id", "sentence", "words", "spaces"])
+        for row, place in enumerate(zip(rows["doc_id"].to_pylist(), rows["sentence"].to_pylist(), strict=True)):
+            if place in places:
+                found[place] = rows.slice(row, 1).to_pylist()[0]
+    return found
+
+
+def _stretches(sentence: dict[str, Any], kept: set[int]) -> Marked:
+    stretches: Marked = []
+    for index, (word, space) in enumerate(zip(sentence["words"], sentence["spaces"], strict=True)):
+        for text, is_kept in ((word, index in kept), (" " * space, index in kept and index + 1 in kept)):
+            if stretches and stretches[-1][1] == is_kept:
+                stretches[-1] = (stretches[-1][0] + text, is_kept)
+            elif text:
+                stretches.append((text, is_kept))
+    return stretches

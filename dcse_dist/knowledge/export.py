@@ -1,0 +1,66 @@
+"""A run's model and rules in a folder that can be shared: no sentence of the corpus, and no local path."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from dcse_dist.errors import InputError
+from dcse_dist.kernels.kernel import COSINE
+from dcse_dist.knowledge.results import finished_record, supported_rules
+from dcse_dist.knowledge.saved import load_model
+from dcse_dist.runtime.folder import Folder, parquet_bytes
+from dcse_dist.runtime.record import Record, StageRecord
+from dcse_dist.runtime.schemas import RULES, SIDES
+
+# A rule from one document may be most of a sentence of it, and so may a long one that several share.
+MIN_DOCUMENTS, MOST_WORDS = 2, 8
+
+
+def export(folder: Folder, target: Folder, log: Callable[[str], None]) -> int:
+    """Returns the number of rules written. run.json comes last, so a folder without it is no export."""
+    record = finished_record(folder, "report")
+    if (target.location + "/").startswith(folder.location + "/"):
+        raise InputError(f"{target.location} lies in the run. An export needs a folder of its own.")
+    if target.filesystem.isfile(target.location) or target.names():
+        raise InputError(f"{target.location} is not an empty folder, so nothing is written there. Choose a new one.")
+    model = load_model(folder)
+    vectors = model.vectors | {"name": os.path.basename(model.vectors["name"].rstrip("/"))}
+    if model.mapping.kernel.kind != COSINE:
+        log(
+            f"Warning: the {model.mapping.kernel.name} kernel needs its {model.mapping.rank} pivots. Each is the sum "
+            "of one event's word vectors, from which its words can be recovered. A cosine model is exported without."
+        )
+    try:
+        for name, content in replace(model, vectors=vectors).files():
+            target.write(f"model/{name}", content)
+        for name in ("metrics.json", "trace.parquet"):
+            target.write(name, folder.read(name))
+        written = _write_rules(folder, target)
+        _shareable(record, vectors["name"], written).save(target)
+    except BaseException:
+        with suppress(OSError):
+            for name in target.names():
+                target.remove(name)
+        raise
+    target.remove("work")
+    return written
+
+
+def _write_rules(folder: Folder, target: Folder) -> int:
+    written = 0
+    for number, rules in enumerate(supported_rules(folder, MIN_DOCUMENTS)):
+        for side in SIDES:
+            rules = rules.filter(pc.less(pc.count_substring(rules[f"{side}_event"], " "), MOST_WORDS))
+        target.write(f"rules/{number:05}.parquet", parquet_bytes(rules, RULES))
+        written += len(rules)
+    return written
+
+
+def _shareable(record: Record, vectors: str, rules: int) -> Record:
+    """Without the inputs, and without the stages that read them: `dcse run` then leaves the folder alone."""
+    stages = {stage: StageRecord({}, True, counts=record.stages[stage].counts) for stage in ("fit", "evaluate")}
+    stages["report"] = StageRecord({}, True, counts={"exported rules": rules})
+    return replace(record, settings=record.settings | {"vectors": vectors}, inputs=[], stages=stages)

@@ -1,0 +1,138 @@
+"""What follows an event, or leads to it: the rules that hold it, then what the kernel expects."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
+
+from dcse_dist.errors import InputError
+from dcse_dist.knowledge.examples import find_examples
+from dcse_dist.knowledge.question import read_event, written_forms
+from dcse_dist.knowledge.results import finished_record, supported_rules
+from dcse_dist.knowledge.rules import STRONGEST_FIRST
+from dcse_dist.knowledge.saved import SavedModel
+from dcse_dist.runtime.folder import Folder
+from dcse_dist.runtime.schemas import EVENT, RULES
+from dcse_dist.scoring.scorer import score_pairs
+
+ANSWERS = pa.schema(
+    [
+        ("kind", pa.string()),
+        *map(RULES.field, ("x_event", "y_event", "rule_id", "n_documents", "n_pairs", "strength")),
+        ("whole_score", pa.float64()),
+        ("x_text", pa.string()),
+        ("y_text", pa.string()),
+    ]
+)
+MOST_CANDIDATES = 5000
+_TREE = pa.schema(map(EVENT.field, ("indexes", "parents", "words", "labels", "attached")))
+
+
+@dataclass(frozen=True)
+class Reply:
+    event: str  # as it was understood
+    answers: pa.Table
+
+
+def query(
+    folder: Folder,
+    vectors: str | None,
+    text: str,
+    *,
+    preceding: bool,
+    top: int,
+    min_documents: int,
+    log: Callable[[str], None],
+) -> Reply:
+    if top < 1 or min_documents < 1:
+        raise InputError("top and min-documents must be at least 1")
+    record = finished_record(folder, "report")
+    saved = SavedModel.open(folder, vectors, log)
+    asked, other = ("y", "x") if preceding else ("x", "y")
+    event = read_event(saved, text, ready_made=bool(record.settings["pair_columns"]))
+    forms = written_forms(saved, event)
+    written = forms[0][0]
+
+    rules, candidates = _scan(folder, asked, other, [form for level in forms for form in level], min_documents)
+    answers = list(_attested(rules, asked, forms, top))
+    if len(answers) < top:
+        given = {written, *(answer[f"{other}_event"] for answer in answers)}
+        expected = _expected(saved, event, asked, other, [found for found in candidates if found not in given])
+        answers += [
+            {"kind": "predicted", f"{asked}_event": written, f"{other}_event": found, "whole_score": score}
+            for found, score in expected[: top - len(answers)]
+        ]
+    examples = find_examples(folder, [answer["rule_id"] for answer in answers if "rule_id" in answer])
+    return Reply(
+        written, pa.Table.from_pylist([examples.get(row.get("rule_id", ""), {}) | row for row in answers], ANSWERS)
+    )
+
+
+def _scan(
+    folder: Folder, asked: str, other: str, forms: Collection[str], min_documents: int
+) -> tuple[pa.Table, list[str]]:
+    """The rules with one of `forms` on the asked side, and the other side's best-attested events."""
+    matching, counted = [RULES.empty_table()], [RULES.empty_table().select([f"{other}_event", "n_documents"])]
+    for rules in supported_rules(folder, min_documents):
+        matching.append(rules.filter(pc.field(f"{asked}_event").isin(forms)))
+        counted.append(rules.select(counted[0].column_names))
+        summed = pa.concat_tables(counted).group_by(f"{other}_event").aggregate([("n_documents", "sum")])
+        counted = [summed.rename_columns({"n_documents_sum": "n_documents"})]
+    commonest = counted[0].sort_by([("n_documents", "descending"), (f"{other}_event", "ascending")])
+    return pa.concat_tables(matching), commonest[f"{other}_event"].slice(0, MOST_CANDIDATES).to_pylist()
+
+
+def _attested(rules: pa.Table, asked: str, forms: Sequence[Sequence[str]], top: int) -> Iterator[dict]:
+    """The rules of the event itself, else those of its largest parts that have any.
+
+    A part may mean something else ("fall" for "fall in love"), so its rules leave room for the kernel's answers.
+    """
+    for level, texts in enumerate(forms):
+        found = rules.filter(pc.field(f"{asked}_event").isin(texts) & (pc.field("pmi") > 0))
+        if len(found):
+            kind, most = ("broader", (top + 1) // 2) if level else ("attested", top)
+            yield from (rule | {"kind": kind} for rule in found.sort_by(STRONGEST_FIRST).slice(0, most).to_pylist())
+            return
+
+
+def _expected(
+    saved: SavedModel, event: pa.Table, asked: str, other: str, candidates: Sequence[str]
+) -> list[tuple[str, float]]:
+    """The candidates that the model expects more than chance, best first, by PHSIC of the two events as they stand.
+
+    An event always scores well with itself, so those that repeat one of its words are left out.
+    """
+    stop_words = set(saved.model.stop_words)
+    own = {word for label in event["x_labels"][0].as_py() for word in label.lower().split()} - stop_words
+    candidates = [text for text in candidates if own.isdisjoint(text.split())]
+    if not candidates:
+        return []
+    trees = pa.Table.from_pylist([_tree_of(text, stop_words) for text in candidates], _TREE)
+    repeated = event.take(np.zeros(len(candidates), np.int64))
+    pairs = pa.table(
+        {f"{asked}_{name}": repeated[f"x_{name}"] for name in _TREE.names}
+        | {f"{other}_{name}": trees[name] for name in _TREE.names}
+    )
+    with threadpool_limits(1):
+        scored = score_pairs(saved.model, saved.vocabulary(pairs), pairs)
+    usable = np.minimum(scored["x_words_in_all"].to_numpy(), scored["y_words_in_all"].to_numpy()) > 0
+    scores = scored["whole_score"].to_numpy()
+    return [
+        (candidates[row], scores[row]) for row in np.argsort(-scores, kind="stable") if usable[row] and scores[row] > 0
+    ]
+
+
+def _tree_of(text: str, stop_words: Collection[str]) -> dict[str, list]:
+    """A tree for a rule's event, of which only the text is kept. Its shape is of no account: all of it is scored."""
+    labels = text.split()
+    attached = [label.lower() in stop_words for label in labels]
+    return {
+        "indexes": list(range(len(labels))),
+        "parents": [-1] + [0] * (len(labels) - 1),
+        "words": ["" if fixed else label for label, fixed in zip(labels, attached, strict=True)],
+        "labels": labels,
+        "attached": attached,
+    }

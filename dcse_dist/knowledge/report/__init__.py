@@ -1,0 +1,1 @@
+"""report.html: one file that works offline, made from a run's tables alone."""
