@@ -20,6 +20,7 @@ from dcse_dist.runtime.schemas import SIDES
 from dcse_dist.runtime.spacy_models import DEFAULT_MODEL
 from dcse_dist.sampler import coordinator, serial
 from dcse_dist.sampler.features import Space, features
+from dcse_dist.sampler.forest import Forest
 from dcse_dist.sampler.objectives import Hsic
 from dcse_dist.sampler.shard import half_sweep
 from dcse_dist.scoring.scorer import describe
@@ -41,7 +42,7 @@ PAIRS = (
     ("They had trouble in the office.", "They cried that evening."),
     ("He had trouble with friends in winter.", "He cried at church."),
 )
-BETA, SWEEPS = 1e4, 200
+BETA, SWEEPS = 3e3, 200
 
 
 @dataclass(frozen=True)
@@ -60,15 +61,7 @@ def run_example(
 
     The spaCy model is fetched if it is missing, which `log` is told.
     """
-    ensure_model(ParserOptions(), log)
-    pairs = _parse()
-    words = count_words([pairs])["word"].combine_chunks()
-    vocabulary = Vocabulary.look_up(words, load_vectors(DEFAULT_MODEL, log), STOP_WORDS)
-    vectors = vocabulary.vectors.astype(np.float64)
-    forests = plant(pairs, vocabulary.words, vectors)
-    # With every word a pivot the map spans every subtree, so the kernel is exact.
-    mapping = CholeskyMap.fit(Kernel("cosine"), unit_rows(vectors), len(vectors), np.random.default_rng(0))
-    space = Space.of(mapping, mapping.word_table(vectors))
+    pairs, forests, space = _prepare(log)
 
     def snapshot(state: coordinator.State) -> Snapshot:
         masks = [side[0] for side in state.masks]
@@ -79,7 +72,7 @@ def run_example(
 
     x, y = (forest.whole() for forest in forests)
     state = whole = coordinator.start(
-        ([x], [y]), mapping.rank, lambda order, _masks, keys: [half_sweep(space, forests, (x, y), order, keys[0])]
+        ([x], [y]), len(space.inverse), lambda order, _masks, keys: [half_sweep(space, forests, (x, y), order, keys[0])]
     )
     for _ in range(sweeps):
         state, _ = serial.sweep(state, space, forests, Hsic(beta / len(PAIRS) ** 2), 0.0, seed)
@@ -87,6 +80,17 @@ def run_example(
 
 
 @cache
+def _prepare(log: Callable[[str], None]) -> tuple[pa.Table, tuple[Forest, Forest], Space]:
+    ensure_model(ParserOptions(), log)
+    pairs = _parse()
+    words = count_words([pairs])["word"].combine_chunks()
+    vocabulary = Vocabulary.look_up(words, load_vectors(DEFAULT_MODEL, log), STOP_WORDS)
+    vectors = vocabulary.vectors.astype(np.float64)
+    # With every word a pivot the map spans every subtree, so the kernel is exact.
+    mapping = CholeskyMap.fit(Kernel("cosine"), unit_rows(vectors), len(vectors), np.random.default_rng(0))
+    return pairs, plant(pairs, vocabulary.words, vectors), Space.of(mapping, mapping.word_table(vectors))
+
+
 def _parse() -> pa.Table:
     from dcse_dist.parsing.spacy_parser import SpacyParser  # importing spaCy takes seconds
 

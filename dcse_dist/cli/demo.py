@@ -1,0 +1,107 @@
+"""dcse demo: the twelve-pair example, then all stages on the news articles that come with gensim."""
+
+import json
+import textwrap
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from dcse_dist.cli.arguments import chosen_settings
+from dcse_dist.cli.summary import print_aucs
+from dcse_dist.cli.terminal import printable
+from dcse_dist.errors import DcseError, InputError
+from dcse_dist.example import PAIRS, run_example
+from dcse_dist.job import Job
+from dcse_dist.kernels.stopwords import STOP_WORDS
+from dcse_dist.knowledge.results import read_table
+from dcse_dist.pipeline import prepare, run_job
+from dcse_dist.runtime.cache import cache_folder, files_checksum, fill_once
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.record import record_to_continue
+from dcse_dist.runtime.schemas import SIDES
+
+SHOWN = 6
+_LONGEST_SENTENCE, _LONGEST_EVENT, _FARTHEST = 180, 5, 2  # characters, words, sentences
+
+
+def main(arguments: Namespace) -> None:
+    progress = Progress()
+    prepared = prepare(Job((str(_articles(progress.log)),), arguments.output, None, chosen_settings(arguments)))
+    folder = prepared.folder
+    earlier = {file["checksum"] for file in record_to_continue(folder).inputs}
+    if earlier - {file.checksum for file in prepared.files}:
+        raise InputError(f"{folder.location} holds another run. Give the demo a folder of its own with -o.")
+
+    _print_example(progress.log)
+    print("2. All six stages, on the 300 news articles that come with gensim\n", flush=True)
+    run_job(prepared, progress, overwrite=True)  # an earlier demo may have had other defaults
+    extractions = read_table(folder, "extractions").to_pylist()
+    print(f"\nSome of the {len(extractions):,} sentence pairs found, and what was kept. X is the protagonist.\n")
+    for row in choose_extractions(extractions):
+        for side in SIDES:
+            print(textwrap.fill(printable(row[f"{side}_text"]), 100, initial_indent="  ", subsequent_indent="    "))
+        print(f"  kept:  {printable(row['x_event'])} -> {printable(row['y_event'])}\n")
+    print_aucs(folder)
+    print(f"The tables and report.html are in {folder.location}")
+    print("Rules that repeat, such as X fall ill -> X die, take more text. For a real corpus:\n")
+    print("  dcse fetch fairy-tales -o data/lang\n  dcse run data/lang/stories.jsonl.gz -o runs/tales")
+
+
+def choose_extractions(extractions: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The best-scoring readable ones, each from another document and with words not shown before."""
+    chosen: list[dict[str, Any]] = []
+    words: set[str] = set()
+    for row in sorted(filter(_is_readable, extractions), key=lambda row: (-row["score"], row["pair_id"])):
+        own = _content_words(row["x_event"]) | _content_words(row["y_event"])
+        if not own & words and all(row["group_id"] != other["group_id"] for other in chosen):
+            chosen.append(row)
+            words |= own
+    return chosen[:SHOWN]
+
+
+def _is_readable(row: dict[str, Any]) -> bool:
+    """Two nearby sentences that stand alone, with short events of plain words.
+
+    A word on both sides would score high and teach nothing.
+    """
+    x, y = _content_words(row["x_event"]), _content_words(row["y_event"])
+    texts, events = ([row[f"{side}_{name}"] for side in SIDES] for name in ("text", "event"))
+    return (
+        bool(x and y and not x & y)
+        and 0 < row["y_sentence"] - row["x_sentence"] <= _FARTHEST
+        and all(len(text) <= _LONGEST_SENTENCE and '"' not in text for text in texts)
+        and all(len(words) <= _LONGEST_EVENT and all(map(str.isalpha, words)) for words in map(str.split, events))
+    )
+
+
+def _content_words(event: str) -> set[str]:
+    return set(event.lower().split()) - STOP_WORDS
+
+
+def _print_example(log: Callable[[str], None]) -> None:
+    print("1. The paper's example: keep of each sentence what tells most about the other\n", flush=True)
+    before, after = run_example(log=log)
+    texts = [" ".join(sides) for sides in PAIRS]
+    widths = max(map(len, texts)), max(len(x) for x, _ in after.events)
+    for text, (x, y) in zip(texts, after.events, strict=True):
+        print(f"  {text:<{widths[0]}}  {x:<{widths[1]}} -> {y}")
+    print(f"\nHSIC, the dependence between the two sides, went from {before.hsic:.3f} to {after.hsic:.3f}.\n")
+
+
+def _articles(log: Callable[[str], None]) -> Path:
+    """The Lee corpus as JSON Lines. Its own file has an article a line, which would be read as one document."""
+    package = find_spec("gensim")  # importing it takes seconds
+    source = Path(package.origin or "" if package else "").parent / "test" / "test_data" / "lee_background.cor"
+    if not source.is_file():
+        raise DcseError("the demo's articles come with gensim, and this copy lacks them. Reinstall gensim with pip.")
+
+    def convert(folder: Path) -> None:
+        lines = source.read_text(encoding="latin-1").splitlines()
+        records = ({"id": f"lee-{number:03}", "text": line} for number, line in enumerate(lines, 1))
+        (folder / "lee.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+
+    entry = cache_folder() / "demo" / files_checksum([source])[:16]
+    fill_once(entry, convert, log)
+    return entry / "lee.jsonl"

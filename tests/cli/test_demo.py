@@ -1,0 +1,57 @@
+import json
+import subprocess
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+
+from dcse_dist.cli.demo import SHOWN, choose_extractions
+
+
+def demo(folder):
+    command = [sys.executable, "-m", "dcse_dist", "demo", "-o", str(folder), "--workers", "1"]
+    return subprocess.run(command, capture_output=True, text=True, timeout=900)
+
+
+@pytest.mark.slow
+def test_the_demo_shows_its_own_extractions_runs_again_and_spares_another_run(tmp_path):
+    first = demo(tmp_path)
+    assert first.returncode == 0, first.stderr
+    assert first.stdout.index("X have trouble") < first.stdout.index("kept:") < first.stdout.index("AUC on")
+    assert first.stdout.splitlines()[-1].split()[:2] == ["dcse", "run"]
+    shown = [line.partition("kept:")[2].strip() for line in first.stdout.splitlines() if "kept:" in line]
+    extractions = pq.read_table(tmp_path / "extractions").to_pylist()
+    assert len(set(shown)) == SHOWN
+    assert set(shown) <= {f"{row['x_event']} -> {row['y_event']}" for row in extractions}
+
+    again = demo(tmp_path)
+    assert again.stdout == first.stdout
+    assert "parse: checked" in again.stderr
+
+    record = json.loads((tmp_path / "run.json").read_text())
+    record["inputs"][0]["checksum"] = "of another corpus"
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    refused = demo(tmp_path)
+    assert refused.returncode == 2
+    assert "holds another run" in refused.stderr
+    assert json.loads((tmp_path / "run.json").read_text()) == record
+
+
+def test_the_choice_takes_the_best_that_are_readable_and_unlike_each_other():
+    def row(score, x_event, y_event, **changes):
+        usual = {"pair_id": str(score), "group_id": str(score), "x_sentence": 3, "y_sentence": 4}
+        return (
+            usual | {"score": score, "x_event": x_event, "y_event": y_event, "x_text": "A.", "y_text": "B."} | changes
+        )
+
+    rows = [
+        row(1, "X sow", "X reap"),
+        row(2, "X row", "X land", group_id="4"),
+        row(3, "X sail", "X drown"),
+        row(4, "X sail", "X arrive"),
+        row(5, "X win", "X win race"),
+        row(6, "X have", "X leave"),
+        row(7, "X eat", "X drink", y_sentence=3),
+        row(8, "X hunt", "X kill", x_text="Long. " * 50),
+    ]
+    assert [found["score"] for found in choose_extractions(rows)] == [4, 1]
