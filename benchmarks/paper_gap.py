@@ -1,0 +1,127 @@
+"""What the paper's fairy-tale AUC owes to its small pool of pairs, its number of draws and its starting state.
+
+    python -m benchmarks.paper_gap WORK_FOLDER
+
+Run it after benchmarks.paper, whose pairs it reads. The chains run in this process.
+"""
+
+import argparse
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from benchmarks.paper import SPLITS, TALES, split_folder
+from dcse_dist.api import open_run
+from dcse_dist.kernels.kernel import COSINE
+from dcse_dist.kernels.stopwords import STOP_WORDS
+from dcse_dist.kernels.vectors import load_vectors
+from dcse_dist.runtime.schemas import SIDES
+from dcse_dist.sampler import coordinator, serial
+from dcse_dist.sampler.features import Space, features
+from dcse_dist.sampler.forest import Forest
+from dcse_dist.sampler.objectives import SCORE_SPREAD, Hsic, mismatch_spread
+from dcse_dist.sampler.shard import half_sweep
+from dcse_dist.scoring import baselines
+from dcse_dist.scoring.auc import auc
+from dcse_dist.scoring.scorer import phsic
+from dcse_dist.scoring.search import Goal, search
+from dcse_dist.scoring.vocabulary import Vocabulary, count_words, plant
+from dcse_dist.settings import Settings
+
+POOL, TRAINING, BETA = 1673, 1000, 1e8
+# A pool is drawn in whole units. The larger those are, the more its training and test pairs have in common.
+POOLS = {"single pairs": ["pair_id"], "whole chains": ["doc_id", "chain"], "whole stories": ["doc_id"]}
+STARTS = ("whole", "random", "root")
+SWEEPS = (0, 10, 30, 100)
+Forests = tuple[Forest, Forest]
+
+
+class Corpus:
+    def __init__(self, pairs: pa.Table) -> None:
+        self.pairs = pairs
+        words = count_words([pairs])["word"].combine_chunks()
+        self._vocabulary = Vocabulary.look_up(words, load_vectors(Settings.vectors, print), STOP_WORDS)
+        # The word vectors themselves are the exact map of the cosine kernel.
+        self.space = Space(COSINE, 1.0, self._vocabulary.vectors, np.eye(self._vocabulary.vectors.shape[1]))
+        self.verbs = self.number(*([f"{side}_verb", f"{side}_slot"] for side in SIDES))
+        self.sentences = self.number(*(["doc_id", f"{side}_sentence"] for side in SIDES))
+
+    def number(self, *keys: list[str]) -> np.ndarray:
+        """A row for each key, which names columns: equal values get equal numbers."""
+        numbers: dict[tuple, int] = {}
+        values = (zip(*self.pairs.select(key).to_pydict().values(), strict=True) for key in keys)
+        return np.array([[numbers.setdefault(value, len(numbers)) for value in row] for row in values])
+
+    def forests(self, x_rows: np.ndarray, y_rows: np.ndarray) -> Forests:
+        words, vectors = self._vocabulary.words, self._vocabulary.vectors
+        return plant(self.pairs.take(x_rows), words, vectors)[0], plant(self.pairs.take(y_rows), words, vectors)[1]
+
+
+def chain(space: Space, forests: Forests, start: str, seed: int) -> Iterator[coordinator.State]:
+    """The serial chain's state after each of SWEEPS."""
+    rng = np.random.default_rng(seed)
+    x, y = ({"whole": one.whole(), "root": one.roots(), "random": one.random(rng)}[start] for one in forests)
+    state = coordinator.start(
+        ([x], [y]), len(space.inverse), lambda order, _masks, keys: [half_sweep(space, forests, (x, y), order, keys[0])]
+    )
+    for sweeps in SWEEPS:
+        while state.sweep < sweeps:
+            state, _ = serial.sweep(state, space, forests, Hsic(BETA / TRAINING**2), 0.0, seed)
+        yield state
+
+
+def measure(corpus: Corpus, units: np.ndarray, seed: int) -> Iterator[tuple[str, float]]:
+    """One pool and split. All pairs that do not train are tested, not the paper's 100, for a smaller error."""
+    rng, space = np.random.default_rng(seed), corpus.space
+    pool = rng.permutation(np.argsort(rng.permutation(units.max() + 1)[units], kind="stable")[:POOL])
+    training, test = pool[:TRAINING], pool[TRAINING:]
+    # As in the paper, a negative takes each of its sentences from anywhere in the pool.
+    x, y = (np.concatenate([test, rng.choice(pool, len(test))]) for _ in SIDES)
+    forests, tested = corpus.forests(training, training), corpus.forests(x, y)
+
+    def area(scores: np.ndarray) -> float:
+        return auc(scores[: len(test)], scores[len(test) :])
+
+    seen = np.isin(corpus.sentences[:, test], corpus.sentences[:, training])
+    yield "share of test pairs with both sentences in training", seen.all(axis=0).mean()
+    counts = sparse.csr_array((np.ones(TRAINING), tuple(corpus.verbs[:, training])), [corpus.verbs.max() + 1] * 2)
+    yield "`pmi`", area(baselines.pmi(counts, corpus.verbs[0, x], corpus.verbs[1, y]))
+    whole = [features(space, forest, forest.whole()) for forest in forests]
+    for start in STARTS:
+        for state in chain(space, forests, start, seed):
+            name = f"start `{start}`, {2 * TRAINING * state.sweep:,} draws"
+            if start == "whole" and state.sweep in (0, SWEEPS[-1]):
+                unpruned = [forest.whole() for forest in tested]
+                yield f"{name}, test trees left whole", area(phsic(space, tested, unpruned, state.moment, state.means))
+            unit = SCORE_SPREAD / mismatch_spread(state.moment, *whole)
+            goal = Goal(unit * state.moment, state.means, unit * TRAINING / (TRAINING + 1) / 2, 0.0)
+            yield name, area(search(space, tested, goal)[1])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("work", type=Path, metavar="WORK_FOLDER")
+    corpus = Corpus(open_run(split_folder(parser.parse_args().work, TALES, 0)).table("pairs").combine_chunks())
+    results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    with threadpool_limits(1):
+        for pool, key in POOLS.items():
+            (units,) = corpus.number(key)
+            for seed in range(SPLITS):
+                for name, value in measure(corpus, units, seed):
+                    results[name][pool].append(value)
+    verbs = Counter(corpus.pairs["x_verb"].to_pylist() + corpus.pairs["y_verb"].to_pylist())
+    shares = (f"{verb} {count / verbs.total():.0%}" for verb, count in verbs.most_common(3))
+    print(f"The commonest roots: {', '.join(shares)}\n")
+    print(f"| pool of {POOL:,} pairs, drawn as | {' | '.join(POOLS)} |\n|---{'|---' * len(POOLS)}|")
+    for name, pools in results.items():
+        cells = (f"{np.mean(values):.3f} ± {np.std(values, ddof=1):.3f}" for values in pools.values())
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()
