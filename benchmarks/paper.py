@@ -8,6 +8,7 @@ DATA_FOLDER has lang/stories.jsonl.gz and news/reuters_c50.jsonl.gz. Finished wo
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from distributed import Client
@@ -58,7 +59,7 @@ def run_splits(experiment: Experiment, data: Path, work: Path, client: Client) -
     if not record_to_continue(Folder.at(donor)).is_finished("parse"):
         run(data / experiment.corpus, donor, client=client, until="parse")
     # Both corpora are read whole.
-    chosen = dict(load_job(str(JOBS / experiment.job)).chosen, max_documents=None, until="evaluate")
+    chosen: dict[str, Any] = dict(load_job(str(JOBS / experiment.job)).chosen, max_documents=None, until="evaluate")
     runs = []
     for split in range(SPLITS):
         output = split_folder(work, experiment, split)
