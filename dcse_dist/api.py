@@ -107,9 +107,9 @@ def run(
     """
     for name in settings.keys() - OPTIONS.keys():
         raise InputError(unknown(name, list(OPTIONS)))
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    paths = tuple(os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs))
     chosen = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in settings.items()}
-    job = Job(tuple(map(os.fspath, paths)), os.fspath(output), os.fspath(from_run) if from_run else None, chosen)
+    job = Job(paths, os.fspath(output), os.fspath(from_run) if from_run else None, chosen)
     prepared = prepare(job)
     run_job(prepared, Progress(quiet), overwrite, client)
     return Run(prepared.folder)

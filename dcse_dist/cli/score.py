@@ -13,10 +13,11 @@ import pyarrow.parquet as pq
 from dcse_dist.cli.arguments import chosen_settings
 from dcse_dist.cli.terminal import printable
 from dcse_dist.corpus.read import read_pair_table
-from dcse_dist.errors import DcseError, InputError
+from dcse_dist.errors import InputError
 from dcse_dist.knowledge.new_pairs import OK, put_beside, score_rows
 from dcse_dist.knowledge.saved import SavedModel
-from dcse_dist.runtime.folder import Folder, open_location
+from dcse_dist.runtime.folder import Folder
+from dcse_dist.runtime.locations import open_location, storage_errors
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.settings import resolve
 
@@ -40,11 +41,12 @@ def _check_output(output: str, pairs: str, overwrite: bool) -> None:
     (filesystem, path), (_, source) = open_location(output), open_location(pairs)
     if not path.lower().endswith((".parquet", ".pq")):
         raise InputError(f"{output}: the scores are written as Parquet, so give a name that ends in .parquet")
-    if filesystem.isdir(path):
-        raise InputError(f"{output} is a folder; -o names a file")
     if path == source or (os.path.exists(path) and os.path.exists(source) and os.path.samefile(path, source)):
         raise InputError(f"{output} is the input, which is never written over. Give another name with -o.")
-    if filesystem.exists(path) and not overwrite:
+    found = Folder.at(output).kind()
+    if found == "directory":
+        raise InputError(f"{output} is a folder; -o names a file")
+    if found and not overwrite:
         raise InputError(f"{output} exists. Add --overwrite to replace it.")
     with _draft(output) as draft:
         filesystem.pipe_file(draft, b"")
@@ -64,11 +66,10 @@ def _draft(output: str) -> Iterator[str]:
     filesystem, path = open_location(output)
     parent = os.path.dirname(path)
     draft = f"{parent}/.dcse-{uuid.uuid4().hex}"
-    try:
+    with storage_errors("write", output):
         filesystem.makedirs(parent, exist_ok=True)
-        yield draft
-    except OSError as error:
-        raise DcseError(f"cannot write {output}: {error.strerror or error}") from None
-    finally:
-        with suppress(OSError):
-            filesystem.rm_file(draft)
+        try:
+            yield draft
+        finally:
+            with suppress(OSError):
+                filesystem.rm_file(draft)

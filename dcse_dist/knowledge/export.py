@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from dcse_dist.errors import InputError
+from dcse_dist.errors import DcseError, InputError
 from dcse_dist.kernels.kernel import COSINE
 from dcse_dist.knowledge.results import finished_record, supported_rules
 from dcse_dist.knowledge.saved import load_model
@@ -24,7 +24,7 @@ def export(folder: Folder, target: Folder, log: Callable[[str], None]) -> int:
     record = finished_record(folder, "report")
     if (target.location + "/").startswith(folder.location + "/"):
         raise InputError(f"{target.location} lies in the run. An export needs a folder of its own.")
-    if target.filesystem.isfile(target.location) or target.names():
+    if target.kind() == "file" or target.names():
         raise InputError(f"{target.location} is not an empty folder, so nothing is written there. Choose a new one.")
     model = load_model(folder)
     vectors = model.vectors | {"name": os.path.basename(model.vectors["name"].rstrip("/"))}
@@ -41,7 +41,7 @@ def export(folder: Folder, target: Folder, log: Callable[[str], None]) -> int:
         written = _write_rules(folder, target)
         _shareable(record, vectors["name"], written).save(target)
     except BaseException:
-        with suppress(OSError):
+        with suppress(DcseError):
             for name in target.names():
                 target.remove(name)
         raise

@@ -1,7 +1,8 @@
 """What follows an event, or leads to it: the rules that hold it, then what the kernel expects."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -59,11 +60,11 @@ def query(
     rules, candidates = _scan(folder, asked, other, [form for level in forms for form in level], min_documents)
     answers = list(_attested(rules, asked, forms, top))
     if len(answers) < top:
-        given = {written, *(answer[f"{other}_event"] for answer in answers)}
-        expected = _expected(saved, event, asked, other, [found for found in candidates if found not in given])
+        expected = _expected(saved, event, asked, other, candidates)
+        given = [answer[f"{other}_event"] for answer in answers]
         answers += [
-            {"kind": "predicted", f"{asked}_event": written, f"{other}_event": found, "whole_score": score}
-            for found, score in expected[: top - len(answers)]
+            {"kind": "predicted", f"{asked}_event": written, f"{other}_event": found, "whole_score": expected[found]}
+            for found in islice(_unlike(expected, written, given, saved.model.stop_words), top - len(answers))
         ]
     examples = find_examples(folder, [answer["rule_id"] for answer in answers if "rule_id" in answer])
     return Reply(
@@ -100,16 +101,11 @@ def _attested(rules: pa.Table, asked: str, forms: Sequence[Sequence[str]], top: 
 
 def _expected(
     saved: SavedModel, event: pa.Table, asked: str, other: str, candidates: Sequence[str]
-) -> list[tuple[str, float]]:
-    """The candidates that the model expects more than chance, best first, by PHSIC of the two events as they stand.
-
-    An event always scores well with itself, so those that repeat one of its words are left out.
-    """
+) -> dict[str, float]:
+    """The candidates that the model expects more than chance, best first, with PHSIC of the events as they stand."""
     stop_words = set(saved.model.stop_words)
-    own = {word for label in event["x_labels"][0].as_py() for word in label.lower().split()} - stop_words
-    candidates = [text for text in candidates if own.isdisjoint(text.split())]
     if not candidates:
-        return []
+        return {}
     trees = pa.Table.from_pylist([_tree_of(text, stop_words) for text in candidates], _TREE)
     repeated = event.take(np.zeros(len(candidates), np.int64))
     pairs = pa.table(
@@ -119,10 +115,21 @@ def _expected(
     with threadpool_limits(1):
         scored = score_pairs(saved.model, saved.vocabulary(pairs), pairs)
     usable = np.minimum(scored["x_words_in_all"].to_numpy(), scored["y_words_in_all"].to_numpy()) > 0
-    scores = scored["whole_score"].to_numpy()
-    return [
-        (candidates[row], scores[row]) for row in np.argsort(-scores, kind="stable") if usable[row] and scores[row] > 0
-    ]
+    scores = np.where(usable, scored["whole_score"].to_numpy(), 0)
+    return {candidates[row]: scores[row] for row in np.argsort(-scores, kind="stable") if scores[row] > 0}
+
+
+def _unlike(events: Iterable[str], asked: str, given: Iterable[str], stop_words: Collection[str]) -> Iterator[str]:
+    """An event scores well with itself, and "X ride on" as "X ride off" does: each set of content words comes once."""
+
+    def content(text: str) -> frozenset[str]:
+        return frozenset(text.lower().split()).difference(stop_words)
+
+    own, seen = content(asked), set(map(content, given))
+    for event in events:
+        if own.isdisjoint(words := content(event)) and words not in seen:
+            seen.add(words)
+            yield event
 
 
 def _tree_of(text: str, stop_words: Collection[str]) -> dict[str, list]:
