@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.finished import exported, finished  # noqa: F401 (fixtures)
+
 
 @pytest.fixture(scope="session")
 def shared():

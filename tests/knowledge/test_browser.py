@@ -1,0 +1,69 @@
+"""report.html in Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from dcse_dist import open_run
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def address(finished):
+    return (finished.run / "report.html").as_uri()
+
+
+def shown(page):
+    return [" ".join(text.split()) for text in page.locator("#rule-list > li:visible .rule").all_text_contents()]
+
+
+def test_the_page_requests_nothing_and_corpus_text_stays_text(browser, address):
+    page, requests, complaints = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    page.goto(address)
+    page.fill("#search", "</script>")
+    assert shown(page)
+    assert all("<img/src=harp.png>" in rule for rule in shown(page))
+    assert (requests, complaints, page.locator("img").count()) == ([address], [], 0)
+
+
+def test_rules_can_be_searched_by_side_and_opened(browser, address):
+    page = browser.new_page()
+    page.goto(address)
+    assert len(shown(page)) == 15
+    page.click("#more")
+    assert len(shown(page)) > 15
+    page.fill("#search", "NOT sleep ->")
+    assert shown(page) == ["X not sleep → X weep"]
+    page.click("#rule-list > li:visible summary")
+    assert page.locator("#rule-list mark:visible").all_text_contents() == ["not sleep", "wept"]
+    page.fill("#search", "-> not sleep")
+    assert all(rule.endswith("X not sleep") for rule in shown(page))
+    page.fill("#search", "leep")
+    assert (shown(page), page.inner_text("#tally")) == ([], "No rule on this page matches.")
+
+
+def test_without_scripts_every_rule_is_there(finished, browser, address):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(address)
+    assert len(shown(page)) == len(open_run(finished.run).rules(500))
+
+
+@pytest.mark.parametrize("width", [320, 768, 1280])
+def test_nothing_is_wider_than_the_screen(browser, address, width):
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.goto(address)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert min(chart.bounding_box()["width"] for chart in page.locator("svg.chart").all()) > 250

@@ -1,0 +1,70 @@
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from dcse_dist import open_run
+from dcse_dist.knowledge.examples import find_examples, mark_kept
+from dcse_dist.knowledge.report.charts import Axis, roc_chart
+from dcse_dist.knowledge.report.page import render_report
+from dcse_dist.runtime.folder import Folder
+from dcse_dist.runtime.record import load_record
+from dcse_dist.scoring.auc import auc
+
+
+def render(run):
+    record = load_record(Folder.at(run))
+    counts = {name: stage.counts for name, stage in record.stages.items()}
+    return render_report(Folder.at(run), record.settings, counts).decode()
+
+
+def test_the_page_has_the_runs_figures_and_none_of_its_paths(finished):
+    page, run = (finished.run / "report.html").read_text(encoding="utf-8"), open_run(finished.run)
+    assert f"<dd>{len(run.table('pairs')):,}</dd>" in page
+    for aucs in run.metrics["auc"].values():
+        for interval in aucs.values():
+            assert "{low:.3f} to {high:.3f}".format(**interval) in page
+    assert finished.run.parent.name not in page
+    assert "&lt;/script&gt;&lt;img" in page
+    assert "<img" not in page
+    assert not re.search(r"\bnan\b", page)
+
+
+def test_a_winning_baseline_and_a_collapse_are_said_in_words(finished, tmp_path):
+    run = shutil.copytree(finished.run, tmp_path / "run")
+    metrics = json.loads((run / "metrics.json").read_text())
+    assert "has collapsed" not in render(run)
+    metrics["top_share"] = 0.8
+    metrics["auc_minus_dcse"]["random"]["cosine"] = {"value": 0.123, "low": 0.1, "high": 0.2}
+    (run / "metrics.json").write_text(json.dumps(metrics))
+    page = render(run)
+    assert re.search(r"Against random negatives, dcse is beaten by [^<]*cosine by 0\.123", page)
+    assert "The model has collapsed" in page
+
+
+def test_the_marked_words_are_the_kept_ones_and_the_sentence_is_whole(finished):
+    folder, rules = Folder.at(finished.run), open_run(finished.run).table("rules").to_pylist()
+    (rule,) = (rule["rule_id"] for rule in rules if (rule["x_event"], rule["y_event"]) == ("X not sleep", "X weep"))
+    (marked,) = mark_kept(folder, list(find_examples(folder, [rule]).values()))
+    assert [[(text.strip(), kept) for text, kept in sentence if text.strip()] for sentence in marked] == [
+        [("He did", False), ("not sleep", True)],
+        [("He", False), ("wept", True)],
+    ]
+
+
+def test_the_area_under_a_drawn_curve_is_the_auc():
+    rng = np.random.default_rng(0)
+    positives, negatives = np.maximum(rng.normal(1, 1, 5000), 0), np.maximum(rng.normal(0, 1, 5000), 0)
+    chart = roc_chart({"dcse": positives}, {"dcse": negatives})
+    x, y = np.array(chart.lines["dcse"]).T
+    area = np.trapezoid(chart.y.start - y, x) / (chart.x.end - chart.x.start) / (chart.y.start - chart.y.end)
+    assert area == pytest.approx(auc(positives, negatives), abs=0.002)
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 0), (0, 1), (-4.7, 7.1), (0, 3e-5), (0.497, 0.55), (-2, 0)])
+def test_an_axis_covers_its_values_with_a_few_distinct_ticks(low, high):
+    axis = Axis.over(low, high, 0, 100)
+    assert 0 <= axis.place(low) <= axis.place(high) <= 100
+    assert 3 <= len({text for _, text in axis.ticks}) == len(axis.ticks) <= 7
