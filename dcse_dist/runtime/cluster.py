@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import dask.bag
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, futures_of
 
 from dcse_dist.errors import DcseError
 from dcse_dist.runtime.watch import POLL_SECONDS, RESUME, Pending, Watch
@@ -91,7 +91,8 @@ class Cluster:
         def launch(indexes: Sequence[int]) -> list[Future]:
             marked = [_Marked(items[index]) for index in indexes]
             bag = dask.bag.from_sequence(marked, partition_size=1).map(partial(_call_marked, __version__, function))
-            return list(self._client.compute(bag.to_delayed()))
+            # Not `compute`, which adds a last task to each partition: it would wait behind the next one's work.
+            return sorted(futures_of(self._client.persist(bag)), key=lambda future: future.key[1])
 
         results = {}
         for index, (result,) in self._drive(launch, len(items), lambda: len(items)):

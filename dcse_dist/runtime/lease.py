@@ -74,14 +74,16 @@ def hold(folder: Folder, progress: Callable[[], Any], log: Callable[[str], None]
     def message(ended: bool, error: str | None = None) -> bytes:
         return json_bytes(identity | {"time": time.time(), "ended": ended, "error": error, "progress": progress()})
 
-    def say(ended: bool, error: str | None = None) -> None:
+    def say(content: bytes) -> bool:
         with suppress(DcseError):  # a full disk or a lost lease is reported by the stage that meets it
             lease.check()
-            folder.write(lease.name, message(ended, error))
+            folder.write(lease.name, content)
+            return True
+        return False
 
     def beat() -> None:
         while not stopped.wait(BEAT_SECONDS):
-            say(False)
+            say(message(False))
 
     _create(lease, message(False))
     stopped, thread, failure = threading.Event(), threading.Thread(target=beat, daemon=True), None
@@ -94,7 +96,8 @@ def hold(folder: Folder, progress: Callable[[], Any], log: Callable[[str], None]
     finally:
         stopped.set()
         thread.join()
-        say(True, failure)
+        if not say(message(True, failure)):
+            say(b"")  # which fits on a full disk, and holds no one up either
 
 
 def _create(lease: Lease, content: bytes) -> None:

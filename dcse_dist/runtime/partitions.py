@@ -62,12 +62,12 @@ class Store:
         if receipt := intact_receipt(self.folder, name, fingerprint):
             return receipt
         self.lease.check()
-        output = Output(self.lease)
         receipt = taken = self._take_over(name, fingerprint)
         if receipt is None:
-            make(output)
+            make(output := Output(self.lease))
             receipt = Receipt(name, fingerprint, output.files, dict(output.counts), output.notes)
-        output.write(f"{RECEIPTS}/{name}.json", json_bytes(asdict(receipt)))
+        self.lease.check()
+        self.folder.write(f"{RECEIPTS}/{name}.json", json_bytes(asdict(receipt)))
         return replace(receipt, is_new=not taken)
 
     def _take_over(self, name: str, fingerprint: str) -> Receipt | None:
