@@ -29,7 +29,7 @@ def test_the_demo_shows_its_own_extractions_runs_again_and_spares_another_run(tm
     assert "parse: checked" in again.stderr
 
     record = json.loads((tmp_path / "run.json").read_text())
-    record["inputs"][0]["checksum"] = "of another corpus"
+    record["inputs"][0] |= {"path": "another.jsonl", "checksum": "of another corpus"}
     (tmp_path / "run.json").write_text(json.dumps(record))
     refused = demo(tmp_path)
     assert refused.returncode == 2
