@@ -49,7 +49,7 @@ class Cluster:
             except Exception as error:
                 return error
 
-        return self._watch.result(self._watch.begin(lambda asynchronous: self._client.run_on_scheduler(answer)))
+        return self._watch.result(self._watch.begin(partial(self._client.run_on_scheduler, answer)))
 
     def on_every_worker(self, function: Callable[[], Result]) -> dict[str, Result | Exception]:
         """By the worker's address. One that dies meanwhile is left out."""
@@ -116,7 +116,7 @@ class Cluster:
                 self._watch.require_scheduler()
                 raise
             for index, future in zip(indexes, futures, strict=True):
-                pending = self._watch.begin(partial(self._client.gather, future))
+                pending = self._watch.begin(future.result)
                 running[pending] = (index, future)
                 pending.add_done_callback(ended.put)
 

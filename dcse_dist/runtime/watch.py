@@ -28,11 +28,11 @@ class Watch:
     def threads(self) -> int:
         return sum(self._workers.values())
 
-    def begin(self, request: Callable[..., Any]) -> Pending:
-        """Start a client call on the client's loop. The blocking forms cannot be given a deadline."""
+    def begin(self, request: Callable[[], Any]) -> Pending:
+        """Make a client call on the client's loop, where it can be awaited. The blocking forms have no deadline."""
 
         async def answer() -> Any:
-            return await request(asynchronous=True)
+            return await request()
 
         self.require_scheduler()
         loop: Any = self._client.loop  # Tornado's types do not show the asyncio loop under its own
