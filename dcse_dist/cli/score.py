@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 from dcse_dist.cli.arguments import chosen_settings
 from dcse_dist.cli.terminal import printable
 from dcse_dist.corpus.read import read_pair_table
-from dcse_dist.errors import InputError
+from dcse_dist.errors import DcseError, InputError
 from dcse_dist.knowledge.new_pairs import OK, put_beside, score_rows
 from dcse_dist.knowledge.saved import SavedModel
 from dcse_dist.runtime.folder import Folder
-from dcse_dist.runtime.locations import open_location, storage_errors
+from dcse_dist.runtime.locations import open_location
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.settings import resolve
 
@@ -66,10 +66,11 @@ def _draft(output: str) -> Iterator[str]:
     filesystem, path = open_location(output)
     parent = os.path.dirname(path)
     draft = f"{parent}/.dcse-{uuid.uuid4().hex}"
-    with storage_errors("write", output):
+    try:
         filesystem.makedirs(parent, exist_ok=True)
-        try:
-            yield draft
-        finally:
-            with suppress(OSError):
-                filesystem.rm_file(draft)
+        yield draft
+    except OSError as error:
+        raise DcseError(f"cannot write {output}: {error.strerror or error}") from None
+    finally:
+        with suppress(OSError):
+            filesystem.rm_file(draft)
