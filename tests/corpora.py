@@ -65,7 +65,7 @@ def story(name: str, episodes: int = 8) -> str:
     return f"# newdoc id = {name}\n" + "".join(_sentence(person, event, rng) for event in events)
 
 
-def _sentence(person, event, rng):
+def _sentence(person: str, event: tuple, rng: random.Random) -> str:
     lemma, past, complement, relation = event
     # (word, lemma, upos, xpos, head's word, relation); no head word occurs twice in a sentence.
     words = [("The", "the", "DET", "DT", person, "det"), (person, person, "NOUN", "NN", past, "nsubj")]
@@ -113,7 +113,7 @@ def read_table(run: Path, name: str) -> pa.Table | None:
 def differences(run: Path, other: Path) -> list[str]:
     """The tables, model files and metrics in which two runs differ, to the last bit. Only timings may."""
 
-    def results(folder):
+    def results(folder: Path) -> dict:
         tables = {name: read_table(folder, name) for name in TABLES}
         if tables["trace.parquet"] is not None:
             tables["trace.parquet"] = tables["trace.parquet"].drop_columns("seconds")

@@ -35,7 +35,8 @@ SCORES = pa.schema(
 )
 # About half a minute of spaCy. For less, workers that each load a parser gain nothing.
 MOST_CHARACTERS_IN_PROCESS = 1_000_000
-_PARSE_PAIRS, _SCORE_PAIRS = 256, 4096
+_PARSE_PAIRS, _SCORE_PAIRS = 256, 2048
+_BLOCKS_AT_ONCE = 64  # each holds a copy of its words' vectors
 
 
 def score_rows(
@@ -121,15 +122,17 @@ def _score_all(saved: SavedModel, trees: pa.Table, map_blocks: Map, progress: Pr
     if not len(trees):
         return SCORES.empty_table()
     vocabulary, rows = saved.vocabulary(trees), np.arange(len(trees))
-    blocks = [trees.take(rows[start : start + _SCORE_PAIRS]) for start in rows[::_SCORE_PAIRS]]
-    parts = []
-    with progress.step("test-time DCSE", len(blocks)) as advance:
-        for part in map_blocks(partial(_score, saved.model, vocabulary), blocks):
-            parts.append(part)
-            advance(1)
+    starts, parts = rows[::_SCORE_PAIRS], []
+    with progress.step("test-time DCSE", len(starts)) as advance:
+        for first in range(0, len(starts), _BLOCKS_AT_ONCE):
+            blocks = (trees.take(rows[start : start + _SCORE_PAIRS]) for start in starts[first:][:_BLOCKS_AT_ONCE])
+            tasks = [(vocabulary.used_in(block), block) for block in blocks]
+            for part in map_blocks(partial(_score, saved.model), tasks):
+                parts.append(part)
+                advance(1)
     scored = pa.concat_tables(parts)
     return scored.append_column("percentile", [saved.model.percentiles(scored["score"].to_numpy())])
 
 
-def _score(model: Model, vocabulary: Vocabulary, pairs: pa.Table) -> pa.Table:
-    return score_pairs(model, vocabulary.used_in(pairs), pairs)
+def _score(model: Model, task: tuple[Vocabulary, pa.Table]) -> pa.Table:
+    return score_pairs(model, *task)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from dcse_dist.errors import InputError
+from dcse_dist.events.syntax import OBJECT, SUBJECT
 from dcse_dist.knowledge.examples import find_examples
 from dcse_dist.knowledge.question import read_event, written_forms
 from dcse_dist.knowledge.results import finished_record, supported_rules
@@ -29,7 +31,6 @@ ANSWERS = pa.schema(
     ]
 )
 MOST_CANDIDATES = 5000
-_TREE = pa.schema(map(EVENT.field, ("indexes", "parents", "words", "labels", "attached")))
 
 
 @dataclass(frozen=True)
@@ -106,11 +107,11 @@ def _expected(
     stop_words = set(saved.model.stop_words)
     if not candidates:
         return {}
-    trees = pa.Table.from_pylist([_tree_of(text, stop_words) for text in candidates], _TREE)
+    trees = pa.Table.from_pylist([_event_of(text, stop_words) for text in candidates], EVENT)
     repeated = event.take(np.zeros(len(candidates), np.int64))
     pairs = pa.table(
-        {f"{asked}_{name}": repeated[f"x_{name}"] for name in _TREE.names}
-        | {f"{other}_{name}": trees[name] for name in _TREE.names}
+        {f"{asked}_{name}": repeated[f"x_{name}"] for name in EVENT.names}
+        | {f"{other}_{name}": trees[name] for name in EVENT.names}
     )
     with threadpool_limits(1):
         scored = score_pairs(saved.model, saved.vocabulary(pairs), pairs)
@@ -132,13 +133,19 @@ def _unlike(events: Iterable[str], asked: str, given: Iterable[str], stop_words:
             yield event
 
 
-def _tree_of(text: str, stop_words: Collection[str]) -> dict[str, list]:
-    """A tree for a rule's event, of which only the text is kept. Its shape is of no account: all of it is scored."""
+def _event_of(text: str, stop_words: Collection[str]) -> dict[str, Any]:
+    """The columns of a rule's event, of which only the text is kept. All of it is scored, so a flat tree will do."""
     labels = text.split()
     attached = [label.lower() in stop_words for label in labels]
+    slot = OBJECT if "X" in labels[1:] else SUBJECT
+    after_subject = next((place for place, label in enumerate(labels) if label not in ("X", "not")), 0)
+    root = labels.index("X", 1) - 1 if slot == OBJECT else after_subject
     return {
+        "verb": labels[root],
+        "slot": slot,
+        "negated": "not" in labels[:root],
         "indexes": list(range(len(labels))),
-        "parents": [-1] + [0] * (len(labels) - 1),
+        "parents": [-1 if place == root else root for place in range(len(labels))],
         "words": ["" if fixed else label for label, fixed in zip(labels, attached, strict=True)],
         "labels": labels,
         "attached": attached,

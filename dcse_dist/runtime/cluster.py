@@ -91,8 +91,9 @@ class Cluster:
         def launch(indexes: Sequence[int]) -> list[Future]:
             marked = [_Marked(items[index]) for index in indexes]
             bag = dask.bag.from_sequence(marked, partition_size=1).map(partial(_call_marked, __version__, function))
-            # Not `compute`, which adds a last task to each partition: it would wait behind the next one's work.
-            return sorted(futures_of(self._client.persist(bag)), key=lambda future: future.key[1])
+            # `compute` and the optimizer each end a partition with one more task, which waits behind the next one.
+            futures = futures_of(self._client.persist(bag, optimize_graph=False))
+            return sorted(futures, key=lambda future: future.key[1])
 
         results = {}
         for index, (result,) in self._drive(launch, len(items), lambda: len(items)):

@@ -1,8 +1,10 @@
 """Getting a Dask client: the caller's, one for a running scheduler, or local processes on loopback."""
 
+import concurrent.futures
 import json
 import logging
 import signal
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -84,7 +86,7 @@ def _reach(settings: Settings) -> Client:
         cause = f"no scheduler wrote {settings.scheduler_file}"
         if address:
             try:
-                return Client(address, timeout=min(settings.timeout, _ATTEMPT_SECONDS), set_as_default=False)
+                return _attempt(address, deadline)
             except (OSError, RuntimeError, ValueError, TypeError, AssertionError) as error:
                 cause = f"cannot reach the scheduler at {address}"
                 if not isinstance(error, OSError) or isinstance(error, FatalCommClosedError | FileNotFoundError):
@@ -92,6 +94,21 @@ def _reach(settings: Settings) -> Client:
         if time.monotonic() > deadline:
             raise DcseError(f"{cause} within {settings.timeout:g} s (--timeout)")
         time.sleep(0.2)
+
+
+def _attempt(address: str, deadline: float) -> Client:
+    """In a thread: a frozen scheduler accepts the connection, and Dask's handshake then has no time limit."""
+    outcome: concurrent.futures.Future[Client] = concurrent.futures.Future()
+    left = max(deadline - time.monotonic(), 1.0)
+
+    def work() -> None:
+        try:
+            outcome.set_result(Client(address, timeout=min(left, _ATTEMPT_SECONDS), set_as_default=False))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return outcome.result(left)
 
 
 def _address_in(scheduler_file: str) -> str | None:

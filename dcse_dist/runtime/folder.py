@@ -62,8 +62,9 @@ class Folder:
 
     def kind(self, name: str = "") -> str | None:
         """Either "file" or "directory". fsspec's own `exists` would take storage that is out of reach for empty."""
-        with storage_errors("read", self.path(name)), suppress(FileNotFoundError, NotADirectoryError):
-            return str(self.filesystem.info(self.path(name).rstrip("/"))["type"])
+        path = self.path(name).rstrip("/")
+        with storage_errors("read", path), suppress(FileNotFoundError, NotADirectoryError):
+            return str(self.filesystem.info(path or "/")["type"])
         return None
 
     def names(self, name: str = "") -> list[str]:

@@ -59,6 +59,7 @@ def test_a_score_depends_on_neither_its_neighbours_nor_its_block(finished, monke
     together = run.score(pairs)
     monkeypatch.setattr(new_pairs, "_PARSE_PAIRS", 7)
     monkeypatch.setattr(new_pairs, "_SCORE_PAIRS", 1)
+    monkeypatch.setattr(new_pairs, "_BLOCKS_AT_ONCE", 4)
     apart = run.score(pairs[::-1]).take(list(reversed(range(30))))
     assert apart["score"].to_pylist() == pytest.approx(together["score"].to_pylist(), rel=1e-5, abs=1e-5)
     assert apart.select(["x_event", "y_event"]) == together.select(["x_event", "y_event"])

@@ -1,0 +1,49 @@
+# Every target sets up what it needs in .venv. Needs Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: setup demo test test-slow test-stanza test-wheel lint bench
+
+.venv/.base: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	@touch $@
+
+.venv/.dev: .venv/.base
+	$(PIP) --editable '.[dev]'
+	@touch $@
+
+setup: .venv/.base
+	$(BIN)/dcse fetch model
+
+demo: setup
+	$(BIN)/dcse demo
+
+test: .venv/.dev setup
+	$(BIN)/pytest
+
+# Needs Chromium and an S3 server on PATH; see docs/code.md. A test whose program is missing skips.
+test-slow: .venv/.dev setup
+	$(BIN)/pytest -m slow
+
+# In an environment of its own, so that the others stay without torch.
+test-stanza: setup
+	$(PYTHON) -m venv .venv-stanza
+	.venv-stanza/bin/python -m pip install --quiet --constraint constraints.txt torch
+	.venv-stanza/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[stanza]' pytest
+	.venv-stanza/bin/pytest -m stanza tests/parsing
+
+test-wheel: .venv/.dev setup
+	bash .ci/wheel
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.dev setup
+	$(BIN)/python -m benchmarks.sampler
+	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.parsing

@@ -1,0 +1,72 @@
+"""Workers as short Slurm jobs, which a busy queue starts sooner, each replaced when its lifetime is over.
+
+    python cluster/slurm_jobqueue.py --interface ib0 --jobs 200 -- INPUT... -o RUN [OPTIONS]
+
+Run it where a process may live for the whole run, in a folder that all nodes see. It needs the extra [slurm].
+The queue, the account and the like come from dask-jobqueue's configuration, under `jobqueue.slurm`.
+"""
+
+import argparse
+import math
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import dask
+from dask_jobqueue import SLURMCluster
+from distributed.security import Security
+
+from dcse_dist.cli.main import main as dcse
+
+_ROLES = ("scheduler", "worker", "client")
+_SPARE_MINUTES = 5  # between a worker's lifetime and its job's time limit
+_QUEUE_SECONDS = 24 * 3600  # that the run waits when all of its jobs are pending
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--interface", required=True, help="the network that the nodes share, such as ib0")
+    parser.add_argument("--jobs", type=int, required=True, help="how many to keep in the queue, of one core each")
+    parser.add_argument("--minutes", type=float, default=55, help="a worker's lifetime (default: 55)")
+    parser.add_argument("--memory", default="4GB", help="of a job (default: 4GB)")
+    parser.add_argument("run", nargs="+", help="the arguments of `dcse run`, after --")
+    arguments = parser.parse_args()
+
+    lifetime = 60 * arguments.minutes
+    with (
+        tempfile.TemporaryDirectory(prefix=".dcse-job-", dir=Path.cwd()) as private,
+        dask.config.set(_tls_config(Path(private))),
+        SLURMCluster(
+            # Dask replaces a job when its worker leaves, but only if that worker is the job's only one.
+            cores=1,
+            memory=arguments.memory,
+            walltime=str(math.ceil(1.1 * arguments.minutes) + _SPARE_MINUTES),
+            worker_extra_args=[
+                *("--lifetime", f"{lifetime}s", "--lifetime-stagger", f"{lifetime / 10}s"),
+                *("--memory-limit", "0", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"),
+            ],
+            interface=arguments.interface,
+            security=Security(),
+            scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+    ):
+        cluster.adapt(minimum_jobs=arguments.jobs, maximum_jobs=arguments.jobs)
+        return dcse(["run", "--timeout", str(_QUEUE_SECONDS), *arguments.run, "--scheduler", cluster.scheduler_address])
+
+
+def _tls_config(private: Path) -> dict[str, object]:
+    """Whoever reaches a Dask port can run code as you. A key that only you can read keeps others out."""
+    key, certificate = private / "key.pem", private / "certificate.pem"
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "60", "-subj", "/CN=dask"]
+    subprocess.run([*request, "-keyout", str(key), "-out", str(certificate)], check=True, capture_output=True)
+    identity = {"key": str(key), "cert": str(certificate)}
+    return {
+        "distributed.comm.require-encryption": True,
+        "distributed.comm.tls.ca-file": str(certificate),
+        **{f"distributed.comm.tls.{role}.{part}": path for role in _ROLES for part, path in identity.items()},
+    }
+
+
+if __name__ == "__main__":
+    sys.exit(main())
