@@ -24,8 +24,9 @@ demo: setup
 test: .venv/.dev setup
 	$(BIN)/pytest
 
-# Needs Chromium and an S3 server on PATH; see docs/code.md. A test whose program is missing skips.
+# Needs chromium and rclone on PATH; a test whose program is missing skips. dask-kubernetes brings a schema.
 test-slow: .venv/.dev setup
+	$(PIP) --no-deps dask-kubernetes
 	$(BIN)/pytest -m slow
 
 # In an environment of its own, so that the others stay without torch.

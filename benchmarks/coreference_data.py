@@ -57,9 +57,7 @@ def _half(paths: list[Path], split: str) -> list[Path]:
 
 def _mark_relatives(sentence: Sentence) -> Sentence:
     for word, clause in enumerate(sentence.heads):
-        is_relative = (
-            sentence.lemmas[word] in ("who", "whom", "which", "that") and sentence.upos[word] == "PRON"
-        )
+        is_relative = sentence.lemmas[word] in ("who", "whom", "which", "that") and sentence.upos[word] == "PRON"
         if is_relative and sentence.deprels[clause] == "acl:relcl" and sentence.entities[word] < 0:
             sentence.entities[word] = sentence.entities[sentence.heads[clause]]
     return sentence

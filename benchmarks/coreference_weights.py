@@ -71,9 +71,7 @@ def fit(choices: list[Choice]) -> dict[str, float]:
     options = [option for choice in choices for option in choice]
     names = sorted({name for clues, _ in options for name in clues})
     column = {name: index for index, name in enumerate(names)}
-    cells = [
-        (value, row, column[name]) for row, (clues, _) in enumerate(options) for name, value in clues.items()
-    ]
+    cells = [(value, row, column[name]) for row, (clues, _) in enumerate(options) for name, value in clues.items()]
     values, rows, columns = zip(*cells, strict=True)
     design = csr_array((values, (rows, columns)))
     right = np.array([is_right for _, is_right in options])

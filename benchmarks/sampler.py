@@ -34,7 +34,9 @@ class Problem:
         rng = np.random.default_rng(0)
         vectors = trees.word_vectors(rng)
         x, y = trees.forests(size, vectors, rng)
-        units = np.concatenate([unit_rows(x.sum_vectors(masks, vectors)[:2048]) for masks in (x.whole(), x.random(rng))])
+        units = np.concatenate(
+            [unit_rows(x.sum_vectors(masks, vectors)[:2048]) for masks in (x.whole(), x.random(rng))]
+        )
         mapping = CholeskyMap.fit(Kernel(kernel, median_bandwidth(units)), units, RANK, rng)
         return cls(Space.of(mapping, mapping.word_table(vectors)), (x, y))
 
@@ -130,7 +132,9 @@ def main() -> None:
     cosine, gaussian = shard.half_sweep(), Problem.generate(SHARD_PAIRS, "gaussian").half_sweep()
     ours, dense, radial = seconds(cosine, dense_products(shard), gaussian)
     each = 1e6 / SHARD_PAIRS
-    print(f"half sweep over two dense products: {ours / dense:.2f}x ({ours * each:.2f} and {dense * each:.2f} us a pair)")
+    print(
+        f"half sweep over two dense products: {ours / dense:.2f}x ({ours * each:.2f} and {dense * each:.2f} us a pair)"
+    )
     print(f"Gaussian over cosine half sweep: {radial / ours:.1f}x ({radial * each:.1f} us a pair)")
 
     step = small.half_sweep()

@@ -47,7 +47,7 @@ def shortfalls(folder: Folder) -> Iterator[tuple[bool, float]]:
     pairs = pairs.take(np.random.default_rng(0).permutation(len(pairs))[:PAIRS])
     words = count_words([pairs])["word"].combine_chunks()
     vocabulary = Vocabulary.look_up(words, find_vectors(model.vectors, print), model.stop_words)
-    vectors, goal = model.whitening.transform(vocabulary.vectors), model.goal
+    vectors, goal = vocabulary.embed(model.whitening, model.role_weight), model.goal
     forests = plant(pairs, vocabulary.words, vectors)
     found = search(Space.of(model.mapping, model.mapping.word_table(vectors)), forests, goal)[0]
     found &= np.stack([forest.content for forest in forests])

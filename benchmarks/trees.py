@@ -4,12 +4,22 @@ A tree has 16 words on average, 7 of them content words, drawn by Zipf's law. Th
 share a topic in some of their words, which gives the sampler something to find.
 """
 
-import numpy as np
+from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from gensim.models import KeyedVectors
+
+from dcse_dist.events.syntax import SUBJECT
+from dcse_dist.runtime.ids import to_hex
+from dcse_dist.runtime.schemas import PAIRS, SIDES
 from dcse_dist.sampler.forest import Forest
 
 WORDS, DIMENSION, TOPICS = 12_000, 300, 200
 _CONTENT_SHARE, _ON_TOPIC = 0.4, 0.3
+_NAMES = [f"word{number}" for number in range(WORDS)]
+_DOCUMENTS, _DOCUMENT_PAIRS = 500, 50  # in a partition
 
 
 def word_vectors(rng: np.random.Generator) -> np.ndarray:
@@ -35,3 +45,35 @@ def forests(size: int, vectors: np.ndarray, rng: np.random.Generator) -> tuple[F
     topics = rng.integers(0, TOPICS, size)
     x, y = (Forest.build(*tree_arrays(side, rng), vectors) for side in (topics, (topics + 1) % TOPICS))
     return x, y
+
+
+def write_vectors(path: Path) -> Path:
+    vectors = KeyedVectors(DIMENSION)
+    vectors.add_vectors(_NAMES, word_vectors(np.random.default_rng(0)))
+    vectors.save_word2vec_format(str(path), binary=True)
+    return path
+
+
+def partition(rng: np.random.Generator) -> pa.Table:
+    """A file of pairs/. Its documents are those of `sentences`."""
+    rows = np.arange(_DOCUMENTS * _DOCUMENT_PAIRS)
+    topics, documents, zeros = rng.integers(0, TOPICS, len(rows)), to_hex(rows // _DOCUMENT_PAIRS), np.zeros_like(rows)
+    columns = {"pair_id": to_hex(rows), "doc_id": documents, "group_id": documents, "chain": zeros, "gap": zeros}
+    columns["protagonist"] = pa.repeat("someone", len(rows))
+    for step, side in enumerate(SIDES):
+        offsets, parents, words = tree_arrays((topics + step) % TOPICS, rng)
+        keys, labels = (pa.array([*_NAMES, stop]).take(words % (WORDS + 1)) for stop in ("", "the"))
+        indexes = np.arange(len(words)) - np.repeat(offsets[:-1], np.diff(offsets))
+        nodes = {"indexes": indexes, "parents": parents, "words": keys, "labels": labels, "attached": indexes < 0}
+        event = {name: pa.ListArray.from_arrays(offsets, values) for name, values in nodes.items()}
+        event |= {"sentence": zeros, "root": rows % _DOCUMENT_PAIRS + step, "mention": zeros, "negated": rows < 0}
+        event |= {"verb": keys.take(offsets[:-1]), "slot": pa.repeat(SUBJECT, len(rows))}
+        event["text"] = pc.binary_join(event["labels"], " ")
+        columns |= {f"{side}_{name}": column for name, column in event.items()}
+    return pa.table(columns).select(PAIRS.names).cast(PAIRS)
+
+
+def sentences() -> pa.Table:
+    """One for each document, for the report to quote."""
+    ids = to_hex(np.arange(_DOCUMENTS)).to_pylist()
+    return pa.Table.from_pylist([{"doc_id": one, "sentence": 0, "words": ["text"], "spaces": [False]} for one in ids])

@@ -92,7 +92,7 @@ def run_job(prepared: Prepared, progress: Progress, overwrite: bool, client: Cli
             _record_job(record, prepared, steps, progress)
             context = Context(settings, store, cluster, progress, record)
             for stage in stages:
-                _run_stage(context, stage)
+                run_stage(context, stage)
 
 
 def _refuse_loss(steps: list[Step], folder: Folder, overwrite: bool) -> None:
@@ -133,7 +133,7 @@ def _record_job(record: Record, prepared: Prepared, steps: list[Step], progress:
     record.save(prepared.folder)
 
 
-def _run_stage(context: Context, stage: str) -> None:
+def run_stage(context: Context, stage: str) -> None:
     """A finished stage runs too: its partitions are checked, and a damaged one is made again."""
     record = context.record
     context.progress.stage, began = stage, time.perf_counter()

@@ -17,6 +17,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "max_gap": 0,
         "protagonist": "keep",
         "whiten": False,
+        "roles": False,
         "objective": "hsic",
         "sweeps": 35,
         "split": "pair",
@@ -41,7 +42,7 @@ def _setting(default: Any, *option: Any) -> Any:
 class Settings:
     # fmt: off
     preset: str = _setting("default", "run", None, tuple(PRESETS), "the defaults to start from")
-    seed: int = _setting(0, "run", "fit", int, "of the pivots, the sampler and the negatives")
+    seed: int = _setting(0, "run", "fit", int, "of the pivots and the sampler")
     until: str = _setting("report", "run", None, STAGES, "the last stage to run")
 
     workers: int | None = _setting(None, "compute", None, int, "local processes (default: one a core, as memory allows); with a scheduler, how many to wait for", 1)  # noqa: E501
@@ -65,15 +66,16 @@ class Settings:
     bandwidth: float | None = _setting(None, "model", "fit", float, "of gaussian and laplacian (default: the median distance)")  # noqa: E501
     rank: int = _setting(300, "model", "fit", int, "of the incomplete-Cholesky factorization, at most", 1)
     whiten: bool = _setting(True, "model", "fit", bool, "centre and decorrelate the word vectors")
+    roles: bool = _setting(True, "model", "fit", bool, "let the kernel see negation, and whether the protagonist is the object")  # noqa: E501
     objective: str = _setting("capped", "model", "fit", ("hsic", "capped"), "hsic is the paper's")
-    word_cost: float | None = _setting(None, "model", "fit", float, "charge a content word kept (default: 3 for capped, 0 for hsic)", -1)  # noqa: E501
+    word_cost: float | None = _setting(None, "model", "fit", float, "charge a content word kept (default: 1.5 for capped, 0 for hsic)", -1)  # noqa: E501
     sampler: str | None = _setting(None, "model", "fit", ("parallel", "serial"), "default: parallel, but serial for hsic on fewer pairs than half of beta-per-pair")  # noqa: E501
     beta_per_pair: float = _setting(1e4, "model", "fit", float, "for hsic: beta over the number of training pairs")
     sweeps: int = _setting(10, "model", "fit", int, "passes over the training pairs")
     start: str = _setting("whole", "model", "fit", ("whole", "root", "random"), "the subtrees to start from")
 
     split: str = _setting("document", "test", "fit", ("document", "pair"), "what is held out together")
-    split_seed: int = _setting(0, "test", "fit", int, "of the split")
+    split_seed: int = _setting(0, "test", "fit", int, "of the split and the negatives")
     train_pairs: int | None = _setting(None, "test", "fit", int, "train on N pairs only", 2)
     test_pairs: int | None = _setting(None, "test", "fit", int, "hold out N pairs (default: a fifth, up to about 20,000)")  # noqa: E501
     # fmt: on

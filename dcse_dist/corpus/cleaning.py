@@ -96,7 +96,5 @@ def _is_finished(line: str) -> bool:
 
 
 def _unwrap(lines: list[str]) -> str:
-    joined = "".join(
-        line if _BROKEN_COMPOUND.search(line[-2:]) else line + " " for line in map(str.strip, lines)
-    )
+    joined = "".join(line if _BROKEN_COMPOUND.search(line[-2:]) else line + " " for line in map(str.strip, lines))
     return " ".join(joined.split())

@@ -22,9 +22,7 @@ def read_corenlp_xml(source: Source) -> Iterator[Document | Rejected]:
         yield element if isinstance(element, Rejected) else _read_element(element)
 
 
-def read_annotated_gigaword(
-    source: Source, doc_types: Sequence[str]
-) -> Iterator[Document | Rejected | Skipped]:
+def read_annotated_gigaword(source: Source, doc_types: Sequence[str]) -> Iterator[Document | Rejected | Skipped]:
     for element in split_elements(source.chunks(), "DOC", MAX_PARSED_RECORD):
         if isinstance(element, Rejected):
             yield element
@@ -87,9 +85,7 @@ def _sentence(node: ElementTree.Element) -> Sentence:
         raise NotAParse("a sentence has no basic dependencies; run CoreNLP with parse or depparse")
     tokens = [_token(token) for token in node.iterfind("tokens/token")]
     basic = [arc for arc in arcs if arc.get("extra") != "true"]
-    add_arcs(
-        tokens, ((_number(arc, "governor"), _number(arc, "dependent"), arc.get("type", "")) for arc in basic)
-    )
+    add_arcs(tokens, ((_number(arc, "governor"), _number(arc, "dependent"), arc.get("type", "")) for arc in basic))
     return build_sentence(tokens)
 
 

@@ -23,9 +23,7 @@ class Sentence:
 
     @property
     def text(self) -> str:
-        return "".join(
-            word + " " * space for word, space in zip(self.words, self.spaces, strict=True)
-        ).strip()
+        return "".join(word + " " * space for word, space in zip(self.words, self.spaces, strict=True)).strip()
 
 
 @dataclass

@@ -99,7 +99,5 @@ def _markup_format(head: str) -> Format | None:
     if _DOC.search(head) or "<DOCSTREAM" in head:
         return Format.GIGAWORD
     if re.search(r"<\?xml|<!doctype|<html", head[:1000], re.IGNORECASE):
-        raise UnknownFormat(
-            "the file is HTML, or XML that is neither Gigaword's nor CoreNLP's; give its text"
-        )
+        raise UnknownFormat("the file is HTML, or XML that is neither Gigaword's nor CoreNLP's; give its text")
     return None

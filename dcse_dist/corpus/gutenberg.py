@@ -39,9 +39,7 @@ def split_stories(body: str) -> list[tuple[str, str]]:
         sections[-1][1].extend(part.strip("\n") for part in paragraphs)
     stories = [(title, _story_text(paragraphs)) for title, paragraphs in sections[1:]]
     return [
-        (title, text)
-        for title, text in stories
-        if len(text.split()) >= _MIN_WORDS and not _NOT_A_STORY.search(title)
+        (title, text) for title, text in stories if len(text.split()) >= _MIN_WORDS and not _NOT_A_STORY.search(title)
     ]
 
 

@@ -92,9 +92,7 @@ def _is_cut_short(error: Exception, length: int) -> bool:
 
 
 def _record(location: str, value: object) -> Record:
-    return (
-        Record(location, value) if isinstance(value, dict) else Record(location, problem="not a JSON object")
-    )
+    return Record(location, value) if isinstance(value, dict) else Record(location, problem="not a JSON object")
 
 
 def _reason(error: Exception) -> str:

@@ -72,8 +72,7 @@ def _array(values: list[Any]) -> pa.Array:
     except (pa.ArrowException, OverflowError, UnicodeError):
         pass
     texts = (
-        value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        for value in values
+        value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in values
     )
     return pa.array([text and _encodable(text) for text in texts], pa.string())
 

@@ -43,9 +43,7 @@ def open_parquet(source: Source, wanted: Sequence[str]) -> Iterator[pq.ParquetFi
 def _without_nanoseconds(batch: pa.RecordBatch) -> pa.RecordBatch:
     """Python's datetime cannot hold them, and pandas writes them by default."""
     columns = [
-        column.cast(pa.timestamp("us", column.type.tz), safe=False)
-        if pa.types.is_timestamp(column.type)
-        else column
+        column.cast(pa.timestamp("us", column.type.tz), safe=False) if pa.types.is_timestamp(column.type) else column
         for column in batch.columns
     ]
     return pa.RecordBatch.from_arrays(columns, batch.schema.names)

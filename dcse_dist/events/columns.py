@@ -28,7 +28,7 @@ def event_columns(found: Sequence[tuple[Pair, Sequence[Sentence]]]) -> pa.Table:
                 else:
                     column.append(getattr(event.tree if name in _TREE_COLUMNS else event, name))
     events = pa.table(values, EVENT)
-    columns = {}
+    columns: dict[str, pa.ChunkedArray] = {}
     for side in SIDES:
         taken = events.take(pa.array([numbers[id(getattr(pair, side))] for pair, _ in found], pa.int64()))
         columns |= {f"{side}_{name}": taken[name] for name in EVENT.names}

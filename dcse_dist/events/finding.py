@@ -26,8 +26,8 @@ _REPORTING = frozenset(
 )
 # These report only when they have a clause or a quotation to report: "cried the king", but "she cried".
 _MAY_REPORT = frozenset(
-    "add admit announce argue believe call claim comment continue cry declare explain murmur mutter note "
-    "observe repeat report respond return scream shout sigh sob state suggest suppose think warn whisper".split()  # noqa: SIM905
+    "add admit announce argue believe call claim comment continue cry declare explain murmur mutter note "  # noqa: SIM905
+    "observe repeat report respond return scream shout sigh sob state suggest suppose think warn whisper".split()
 )
 # "began to weep" is an event of weeping.
 _ASPECTUAL = frozenset({"begin", "start", "continue", "proceed", "commence", "manage"})

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-RIDGE = 0.1  # of the mean eigenvalue
+RIDGE = 0.3  # of the mean eigenvalue
 
 
 @dataclass(frozen=True)

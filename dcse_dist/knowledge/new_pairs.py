@@ -90,7 +90,8 @@ def _parse_all(
 ) -> tuple[pa.Table, dict[Sides, str]]:
     blocks = [pairs[start : start + _PARSE_PAIRS] for start in range(0, len(pairs), _PARSE_PAIRS)]
     parse = partial(_parse, saved.parser, saved.parser_model, EventOptions(protagonist=saved.model.protagonist))
-    tables, problems = [event_columns([])], {}
+    tables = [event_columns([])]
+    problems: dict[Sides, str] = {}
     with progress.step("parsing", len(blocks)) as advance:
         for trees, failed in map_blocks(parse, blocks):
             tables.append(trees)

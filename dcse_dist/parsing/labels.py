@@ -246,12 +246,7 @@ def _move_conjunctions(tree: _Tree) -> bool:
 def _flatten_conjuncts(tree: _Tree) -> None:
     for word in tree.top_down():
         head = tree.heads[word]
-        if (
-            tree.labels[word] == "conj"
-            and head >= 0
-            and tree.labels[head] == "conj"
-            and tree.heads[head] >= 0
-        ):
+        if tree.labels[word] == "conj" and head >= 0 and tree.labels[head] == "conj" and tree.heads[head] >= 0:
             tree.attach(word, tree.heads[head])
 
 

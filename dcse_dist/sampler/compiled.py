@@ -8,7 +8,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 # Sums may be reordered, so that loops vectorize; infinities keep their meaning.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
 
 ZERO, ONE = np.uint64(0), np.uint64(1)
 
@@ -23,7 +23,7 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """For the small functions inside compiled loops, where a call would cost more than the work."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})(function)
 
 
 @intrinsic

@@ -70,7 +70,7 @@ def diagnose(state: State, objective: Objective, word_cost: float, acceptance: f
     return Diagnostics(
         sweep=state.sweep,
         hsic=total / size**2,
-        objective=(objective.value(np.sqrt(squares)) - word_cost * sum(state.words)) / size,
+        objective=(objective.value(state.moment, np.sqrt(squares)) - word_cost * sum(state.words)) / size,
         acceptance=acceptance,
         top_share=float(squares[-1]) / total if total else 0.0,
         words_kept=sum(state.words) / (2 * size),

@@ -4,7 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-CAPPED_DIRECTIONS = 10
+# Chosen on development data, with benchmarks/development.py.
+CAPPED_DIRECTIONS = 2
+ANCHOR = 0.75  # the whole trees' share in the capped field
+REVERSED = 0.25  # the share of y -> x in the field that scores new pairs
+LIKENESS = 0.25  # the weight of the kernel between x and y there, in units of the 11th singular value
 SCORE_SPREAD = 10.0  # the standard deviation of mismatched pairs' scores, against which a word's cost is set
 
 
@@ -23,20 +27,23 @@ class Hsic:
     def scoring_field(self, moment: np.ndarray) -> np.ndarray:
         return moment
 
-    def value(self, spectrum: np.ndarray) -> float:
+    def value(self, moment: np.ndarray, spectrum: np.ndarray) -> float:
         return self.lam * float(spectrum @ spectrum)
 
 
 @dataclass(frozen=True)
 class Capped:
-    """A Huber function of C's singular values: quadratic up to `cap`, linear above.
+    """A Huber function of C's singular values, plus C's agreement with the whole trees' C.
 
-    Its gradient, the field, is C with the singular values clipped, so no single direction can take
-    all pairs over. This optimises; it does not sample a distribution.
+    The Huber function's gradient is C with the singular values clipped at `cap`, so no single direction
+    can take all pairs over. The `anchor` keeps what the dropped words had taught. This optimises; it
+    does not sample a distribution.
     """
 
     cap: float
     scale: float
+    anchor: np.ndarray  # C of the whole trees, clipped
+    likeness: float
     content_only = True
 
     @classmethod
@@ -44,22 +51,32 @@ class Capped:
         """From C of the whole trees, and a sample of their features (n, k) for each side."""
         spectrum = np.linalg.svd(moment, compute_uv=False)
         spectrum = spectrum[spectrum > 1e-5 * spectrum[0]]
-        cap = float(spectrum[: CAPPED_DIRECTIONS + 1][-1]) if len(spectrum) else 1.0
-        return cls(cap, SCORE_SPREAD / mismatch_spread(clip_spectrum(moment, cap), a, b))
+        if not len(spectrum):
+            return cls(1.0, 1.0, moment, 0.0)
+        cap, eleventh = (float(spectrum[: place + 1][-1]) for place in (CAPPED_DIRECTIONS, 10))
+        anchor = clip_spectrum(moment, cap)
+        return cls(cap, SCORE_SPREAD / mismatch_spread(anchor, a, b), anchor, LIKENESS * eleventh)
 
     @property
     def own(self) -> float:
-        return self.scale
+        """A pair's term is in C in full. The anchor holds its whole trees' term, which counts for a quarter."""
+        return self.scale * (1 - ANCHOR + ANCHOR / 4)
 
     def field(self, moment: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return self.scoring_field(moment)
+        return self._gradient(moment)
 
     def scoring_field(self, moment: np.ndarray) -> np.ndarray:
-        return self.scale * clip_spectrum(moment, self.cap)
+        """For pairs that it has not seen, the field is shrunk toward two things that need fewer pairs to learn."""
+        field = self._gradient(moment)
+        return (1 - REVERSED) * field + REVERSED * field.T + self.scale * self.likeness * np.eye(len(field))
 
-    def value(self, spectrum: np.ndarray) -> float:
+    def value(self, moment: np.ndarray, spectrum: np.ndarray) -> float:
         clipped = np.minimum(spectrum, self.cap)
-        return self.scale * float(clipped @ (spectrum - clipped / 2))
+        huber = clipped @ (spectrum - clipped / 2)
+        return self.scale * float((1 - ANCHOR) * huber + ANCHOR * np.sum(self.anchor * moment))
+
+    def _gradient(self, moment: np.ndarray) -> np.ndarray:
+        return self.scale * ((1 - ANCHOR) * clip_spectrum(moment, self.cap) + ANCHOR * self.anchor)
 
 
 Objective = Hsic | Capped

@@ -91,7 +91,7 @@ def _plan(rules: Rules, nodes: np.uint64, key: np.uint64) -> tuple[np.uint64, np
     key, bits = draw(key)
     movable = count_bits(nodes) - 1
     steps = min(rules.steps, 6 * movable) if rules.content_only else rules.steps
-    return key, bits, (steps - np.int64(bits & ONE) if movable else 0)
+    return key, bits, (steps - int(np.int64(bits & ONE)) if movable else 0)
 
 
 @compiled

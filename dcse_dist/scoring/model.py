@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +18,11 @@ from dcse_dist.scoring.search import Goal
 @dataclass(frozen=True)
 class Model:
     whitening: Whitening
+    role_weight: float  # see Vocabulary.embed
     mapping: CholeskyMap
     goal: Goal  # of test-time DCSE
-    unit: float  # a^T field b, over this, is a pair's score
+    unit: float  # a pair's score is a^T field b over `unit`, less `allowance` times search.size_allowance
+    allowance: float
     whole_moment: np.ndarray  # C of the unpruned trees
     whole_means: np.ndarray
     spectrum: np.ndarray  # singular values of C when the fit ended
@@ -55,11 +58,12 @@ class Model:
             return np.ascontiguousarray(np.load(io.BytesIO(read(f"{name}.npy"))))
 
         facts = json.loads(read("model.json"))
+        others: dict[str, Any] = {name: array(name) for name in _ARRAYS} | {name: facts[name] for name in _FACTS}
         return cls(
-            Whitening(array("whitening_mean"), array("whitening")),
-            CholeskyMap(Kernel(**facts["kernel"]), array("pivots"), array("factor"), facts["residual"]),
-            Goal(array("field"), array("means"), facts["own"], facts["word_cost"]),
-            **{name: array(name) for name in _ARRAYS} | {name: facts[name] for name in _FACTS},
+            whitening=Whitening(array("whitening_mean"), array("whitening")),
+            mapping=CholeskyMap(Kernel(**facts["kernel"]), array("pivots"), array("factor"), facts["residual"]),
+            goal=Goal(array("field"), array("means"), facts["own"], facts["word_cost"]),
+            **others,
         )
 
     def percentiles(self, scores: np.ndarray) -> np.ndarray:
@@ -68,4 +72,4 @@ class Model:
 
 
 _ARRAYS = ("whole_moment", "whole_means", "spectrum", "mismatched")
-_FACTS = ("unit", "protagonist", "vectors", "parser", "stop_words")
+_FACTS = ("role_weight", "unit", "allowance", "protagonist", "vectors", "parser", "stop_words")

@@ -10,7 +10,7 @@ from dcse_dist.runtime.schemas import SIDES
 from dcse_dist.sampler.features import Space, features
 from dcse_dist.sampler.forest import Forest
 from dcse_dist.scoring.model import Model
-from dcse_dist.scoring.search import search
+from dcse_dist.scoring.search import search, size_allowance
 from dcse_dist.scoring.vocabulary import Vocabulary, plant
 
 EVENT_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("indexes", "parents", "labels", "attached")]
@@ -19,13 +19,13 @@ _BLOCK = 2048
 
 def score_pairs(model: Model, vocabulary: Vocabulary, pairs: pa.Table) -> pa.Table:
     """The columns of `describe`, and `score` and `whole_score`, for a table with the pairs' trees."""
-    vectors = model.whitening.transform(vocabulary.vectors)
+    vectors = vocabulary.embed(model.whitening, model.role_weight)
     forests = plant(pairs, vocabulary.words, vectors)
     space = Space.of(model.mapping, model.mapping.word_table(vectors))
     masks, scores = search(space, forests, model.goal)
     whole = phsic(space, forests, [forest.whole() for forest in forests], model.whole_moment, model.whole_means)
-    described = describe(pairs, forests, list(masks))
-    return described.append_column("score", [scores / model.unit]).append_column("whole_score", [whole])
+    scores = scores / model.unit - model.allowance * size_allowance(forests)
+    return describe(pairs, forests, list(masks)).append_column("score", [scores]).append_column("whole_score", [whole])
 
 
 def describe(pairs: pa.Table, forests: Sequence[Forest], masks: Sequence[np.ndarray]) -> pa.Table:

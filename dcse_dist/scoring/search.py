@@ -43,6 +43,12 @@ def search(space: Space, forests: tuple[Forest, Forest], goal: Goal) -> tuple[np
     return _search(space, forests, pulled, goal)
 
 
+def size_allowance(forests: tuple[Forest, Forest]) -> np.ndarray:
+    """A longer tree has more subtrees, so its best one scores higher by chance: in proportion to this."""
+    x, y = (np.maximum(forest.words_kept(forest.content), 1) for forest in forests)
+    return np.asarray(np.log(x * y))
+
+
 @inlined
 def _enumerate(links: Links, root: int, masks: np.ndarray, open_nodes: np.ndarray) -> int:
     """Write every rooted subtree into `masks` and return their number, or 0 if they are too many."""

@@ -31,11 +31,9 @@ def run(context: Context) -> Outcome:
     model = Model.load(lambda name: store.folder.read(f"model/{name}"))
     masks = Checkpoint.read(store.folder, FINAL_STATE).state.masks
     buckets = min(MOST_BUCKETS, -(-layout.training_pairs // BUCKET_PAIRS))
-    field, mark = model.goal.field / model.unit, fitted.fingerprint
+    scoring, mark = (model.goal.field / model.unit, model.goal.means, model.allowance), fitted.fingerprint
     tasks = [
-        Extract(
-            store, Shard(store.folder, factorization, number), selection, (x, y), field, model.goal.means, buckets, mark
-        )
+        Extract(store, Shard(store.folder, factorization, number), selection, (x, y), *scoring, buckets, mark)
         for number, (selection, x, y) in enumerate(zip(layout.shards, *masks, strict=True))
     ]
     receipts = context.map("extractions", extract, tasks)
@@ -52,8 +50,9 @@ def _test(context: Context, layout: Layout, model: Model, buckets: int, output: 
         pairs, scored = predict(context, layout, model, load_vectors(context.settings.vectors, context.progress.log))
         positive = pc.equal(pairs["kind"], "positive")
         write_extractions(output, "test-00000", "test", pairs.filter(positive), scored.filter(positive), buckets)
-        names = {name: pairs for name in ("pair_id", "doc_id", "kind")}
-        predictions = pa.table({name: names.get(name, scored)[name] for name in PREDICTIONS.names})
+        predictions = pa.table(
+            {name: (scored if name in scored.column_names else pairs)[name] for name in PREDICTIONS.names}
+        )
         metrics |= _test_metrics(pairs, scored, context.settings.split_seed)
         output.counts["test pairs"] = metrics["test_pairs"]
     output.write_table("predictions/test-00000.parquet", predictions, PREDICTIONS)

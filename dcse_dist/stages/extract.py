@@ -12,6 +12,7 @@ from dcse_dist.runtime.ids import fingerprint
 from dcse_dist.runtime.partitions import Output, Receipt, Store
 from dcse_dist.runtime.schemas import EXTRACTIONS, SIDES
 from dcse_dist.scoring.scorer import EVENT_COLUMNS, describe, phsic
+from dcse_dist.scoring.search import size_allowance
 from dcse_dist.stages.layout import Selection
 from dcse_dist.stages.shards import Shard
 
@@ -26,6 +27,7 @@ class Extract:
     masks: tuple[np.ndarray, np.ndarray]
     field: np.ndarray  # that scores a pair
     means: np.ndarray
+    allowance: float
     buckets: int
     model: str  # its fingerprint
 
@@ -38,6 +40,7 @@ def extract(task: Extract) -> Receipt:
         pairs = task.selection.read(PAIR_COLUMNS + EVENT_COLUMNS)
         forests, vocabulary = task.shard.forests()
         scores = phsic(task.shard.space(vocabulary), forests, task.masks, task.field, task.means)
+        scores -= task.allowance * size_allowance(forests)
         events = describe(pairs, forests, task.masks).append_column("score", [scores])
         write_extractions(output, name, "train", pairs, events, task.buckets)
 

@@ -19,7 +19,15 @@ from dcse_dist.runtime.ids import fingerprint
 from dcse_dist.runtime.partitions import Output, Receipt
 from dcse_dist.sampler.features import Space
 from dcse_dist.sampler.forest import Forest
-from dcse_dist.scoring.vocabulary import TREE_COLUMNS, Vocabulary, add_counts, count_words, may_be_content, plant
+from dcse_dist.scoring.vocabulary import (
+    ROLE_WEIGHT,
+    TREE_COLUMNS,
+    Vocabulary,
+    add_counts,
+    count_words,
+    may_be_content,
+    plant,
+)
 from dcse_dist.stages.context import Context
 from dcse_dist.stages.layout import Layout, Selection, batches
 
@@ -35,20 +43,21 @@ LEAST_COVERAGE, GOOD_COVERAGE = 0.2, 0.8
 class Factorization:
     receipt: Receipt
     whitening: Whitening
+    role_weight: float
     mapping: CholeskyMap
     sample: pa.Table  # the trees of some training pairs
     sample_vocabulary: Vocabulary
 
     def sample_space(self, pairs: pa.Table) -> tuple[Space, tuple[Forest, Forest]]:
         """For `pairs` made of the sample's trees."""
-        vectors = self.whitening.transform(self.sample_vocabulary.vectors)
+        vectors = self.sample_vocabulary.embed(self.whitening, self.role_weight)
         space = Space.of(self.mapping, self.mapping.word_table(vectors))
         return space, plant(pairs, self.sample_vocabulary.words, vectors)
 
 
 def factorize(context: Context, layout: Layout, vectors: WordVectors) -> Factorization:
     settings, folder = context.settings, context.store.folder
-    chosen = [settings.kernel, settings.bandwidth, settings.rank, settings.whiten, settings.seed]
+    chosen = [settings.kernel, settings.bandwidth, settings.rank, settings.whiten, settings.roles, settings.seed]
     mark = fingerprint(context.outcomes["pair"].fingerprint, layout.fingerprint, vectors.identity["checksum"], chosen)
     receipt = context.store.ensure("fit/factorization", mark, partial(_make, context, layout, vectors))
     arrays, notes, sample = folder.read_arrays(_MAP), receipt.notes, folder.read_table(_SAMPLE)
@@ -60,7 +69,8 @@ def factorize(context: Context, layout: Layout, vectors: WordVectors) -> Factori
         f"The {kernel.name} kernel's factorization has rank {mapping.rank} and residual {mapping.residual:.3f}."
     )
     vocabulary = Vocabulary.look_up(count_words([sample])["word"].combine_chunks(), vectors, STOP_WORDS)
-    return Factorization(receipt, Whitening(arrays["mean"], arrays["matrix"]), mapping, sample, vocabulary)
+    whitening = Whitening(arrays["mean"], arrays["matrix"])
+    return Factorization(receipt, whitening, notes["role_weight"], mapping, sample, vocabulary)
 
 
 def _make(context: Context, layout: Layout, source: WordVectors, output: Output) -> None:
@@ -79,7 +89,8 @@ def _make(context: Context, layout: Layout, source: WordVectors, output: Output)
         )
 
     whitening = Whitening.fit(vocabulary.vectors, counts) if settings.whiten else Whitening.identity(source.dimension)
-    vectors = whitening.transform(vocabulary.vectors)
+    role_weight = ROLE_WEIGHT if settings.roles else 0.0
+    vectors = vocabulary.embed(whitening, role_weight)
     rng = np.random.default_rng([settings.seed, 2**32])
     units = _sample_subtrees(plant(sample, vocabulary.words, vectors), vectors, max(4096, 4 * settings.rank), rng)
     kernel = Kernel(settings.kernel)
@@ -95,7 +106,7 @@ def _make(context: Context, layout: Layout, source: WordVectors, output: Output)
     output.write(INVERSE, array_bytes(mapping.inverse))
     output.write(_MAP, arrays_bytes(vars(whitening) | {"pivots": mapping.pivots, "factor": mapping.factor}))
     output.notes |= {"kind": kernel.kind, "bandwidth": kernel.bandwidth, "residual": mapping.residual}
-    output.notes |= {"coverage": coverage, "rank": mapping.rank}
+    output.notes |= {"coverage": coverage, "rank": mapping.rank, "role_weight": role_weight}
 
 
 def _survey(share: float, seed: int, shards: Sequence[Selection]) -> tuple[pa.Table, pa.Table]:

@@ -18,7 +18,7 @@ from dcse_dist.sampler.coordinator import State
 from dcse_dist.sampler.features import features
 from dcse_dist.sampler.objectives import SCORE_SPREAD, Capped, Hsic, Objective, mismatch_spread
 from dcse_dist.scoring.model import Model
-from dcse_dist.scoring.search import Goal, search
+from dcse_dist.scoring.search import Goal, search, size_allowance
 from dcse_dist.stages import checkpoint
 from dcse_dist.stages.checkpoint import Checkpoint
 from dcse_dist.stages.context import Context, Outcome
@@ -28,7 +28,7 @@ from dcse_dist.stages.shards import Shard, first_masks, join_shards, map_shards,
 
 FINAL_STATE = "work/fit/state.npz"
 STEPS = 32  # proposals a subtree in a parallel half sweep
-CAPPED_WORD_COST = 3.0
+CAPPED_WORD_COST, CAPPED_ALLOWANCE = 1.5, 4.0
 # With beta / N^2 above this, a pair's own term in C holds it in place under the parallel chain's field.
 MOST_PARALLEL_LAMBDA = 2.0
 
@@ -54,6 +54,16 @@ def run(context: Context) -> Outcome:
     model = context.store.ensure("fit/model", fingerprint(chain, context.settings.sweeps, vectors.identity), make)
     context.store.prune("fit", ["model/", "work/fit/"], [factorization.receipt, *shard_receipts, model])
     return Outcome.of([factorization.receipt, model])
+
+
+def goal_of(state: State, objective: Objective, word_cost: float, sample: Sequence[np.ndarray]) -> tuple[Goal, float]:
+    """What test-time DCSE maximises, and the model's `unit`. `sample` has some whole trees' features a side."""
+    field = objective.scoring_field(state.moment)
+    if isinstance(objective, Capped):
+        return Goal(field, state.means, 0.0, word_cost), 1.0
+    # A new pair adds 2 r a^T C b + r^2 |a|^2 |b|^2 to N^2 HSIC. `unit` only sets the search's temperature.
+    unit, r = SCORE_SPREAD / mismatch_spread(field, *sample), state.size / (state.size + 1)
+    return Goal(unit * field, state.means, unit * r / 2, unit * word_cost / (2 * r * objective.lam)), unit
 
 
 class _Fit:
@@ -119,25 +129,23 @@ class _Fit:
 
     def model(self, last: Checkpoint, objective: Objective, vectors: dict[str, str]) -> Model:
         state, settings, factorization = last.state, self._settings, self._factorization
-        field = objective.scoring_field(state.moment)
-        if isinstance(objective, Hsic):
-            # A new pair adds 2 r a^T C b + r^2 |a|^2 |b|^2 to N^2 HSIC. `unit` only sets the search's temperature.
-            unit, r = SCORE_SPREAD / mismatch_spread(field, *self._sample), state.size / (state.size + 1)
-            goal = Goal(unit * field, state.means, unit * r / 2, unit * self._word_cost / (2 * r * objective.lam))
-        else:
-            unit, goal = 1.0, Goal(field, state.means, 0.0, self._word_cost)
+        goal, unit = goal_of(state, objective, self._word_cost, self._sample)
+        allowance = CAPPED_ALLOWANCE if isinstance(objective, Capped) else 0.0
         sample = factorization.sample
         shifted = np.roll(np.arange(len(sample)), len(sample) // 2)
         columns = {name: sample[name].take(shifted) if name[0] == "y" else sample[name] for name in sample.column_names}
+        space, forests = factorization.sample_space(pa.table(columns))
         return Model(
             whitening=factorization.whitening,
+            role_weight=factorization.role_weight,
             mapping=factorization.mapping,
             goal=goal,
             unit=unit,
+            allowance=allowance,
             whole_moment=last.whole_moment,
             whole_means=last.whole_means,
             spectrum=np.linalg.svd(state.moment, compute_uv=False),
-            mismatched=np.sort(search(*factorization.sample_space(pa.table(columns)), goal)[1]) / unit,
+            mismatched=np.sort(search(space, forests, goal)[1] / unit - allowance * size_allowance(forests)),
             stop_words=sorted(STOP_WORDS),
             protagonist=settings.protagonist,
             vectors=vectors,

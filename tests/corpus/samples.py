@@ -102,13 +102,11 @@ CORENLP_XML = '<?xml version="1.0"?>\n<root><document>{}</document></root>\n'.fo
         "coreference",
     )
 )
-ANNOTATED_DOC = (
-    '<DOC id="AFP_ENG_20010203.0004" type="story">\n<TEXT><P>(S (NP a & b))</P></TEXT>{}</DOC>\n'.format(
-        _xml(
-            "basic-dependencies",
-            '<dep type="{}"><governor> {} </governor><dependent>{}</dependent></dep>',
-            "coreferences",
-        )
+ANNOTATED_DOC = '<DOC id="AFP_ENG_20010203.0004" type="story">\n<TEXT><P>(S (NP a & b))</P></TEXT>{}</DOC>\n'.format(
+    _xml(
+        "basic-dependencies",
+        '<dep type="{}"><governor> {} </governor><dependent>{}</dependent></dep>',
+        "coreferences",
     )
 )
 ANNOTATED_GIGAWORD = f'<FILE id="afp_eng_200102">\n{ANNOTATED_DOC}</FILE>\n'
@@ -116,9 +114,7 @@ ANNOTATED_GIGAWORD = f'<FILE id="afp_eng_200102">\n{ANNOTATED_DOC}</FILE>\n'
 
 def conllu(text):
     """Word lines may be written with spaces between the columns."""
-    return "".join(
-        line if line.startswith("#") else line.replace(" ", "\t") for line in text.splitlines(keepends=True)
-    )
+    return "".join(line if line.startswith("#") else line.replace(" ", "\t") for line in text.splitlines(keepends=True))
 
 
 COREFUD = conllu("""\

@@ -14,10 +14,7 @@ def test_stories_come_without_headings_or_newsroom_marks(tmp_path):
     )
     assert (first.name, first.date) == ("NYT_ENG_19940701.0001", "1994-07-01")
     assert advisory == Skipped("document type advis")
-    assert (
-        without_p.text
-        == "The tide rose in the night and lifted the ferry off the rocks.\n\nIt sailed at dawn."
-    )
+    assert without_p.text == "The tide rose in the night and lifted the ferry off the rocks.\n\nIt sailed at dawn."
     assert (without_p.date, without_p.location) == ("1994-12-31", "line 31")
 
 

@@ -30,9 +30,7 @@ def test_damaged_files_never_crash_a_reader(content, data):
 
 
 @seeded
-@given(
-    st.lists(prose, min_size=1, max_size=5), st.sampled_from(",;\t|"), st.sampled_from(["utf-16", "cp1252"])
-)
+@given(st.lists(prose, min_size=1, max_size=5), st.sampled_from(",;\t|"), st.sampled_from(["utf-16", "cp1252"]))
 def test_csv_and_json_give_the_cleaned_texts(originals, delimiter, encoding):
     table = io.StringIO()
     csv.writer(table, delimiter=delimiter).writerows([("id", "text"), *enumerate(originals)])
@@ -47,14 +45,10 @@ def test_csv_and_json_give_the_cleaned_texts(originals, delimiter, encoding):
 
 
 @seeded
-@given(
-    st.lists(st.lists(st.text("abc", min_size=1, max_size=9), min_size=1), min_size=2), st.integers(45, 100)
-)
+@given(st.lists(st.lists(st.text("abc", min_size=1, max_size=9), min_size=1), min_size=2), st.integers(45, 100))
 def test_wrapping_paragraphs_changes_nothing(words, width):
     paragraphs = [" ".join(paragraph) + "." for paragraph in words]
-    assert clean_text("\n\n".join(textwrap.fill(text, width) for text in paragraphs)) == "\n\n".join(
-        paragraphs
-    )
+    assert clean_text("\n\n".join(textwrap.fill(text, width) for text in paragraphs)) == "\n\n".join(paragraphs)
 
 
 @seeded

@@ -51,9 +51,7 @@ def test_bad_json_lines_are_rejected_with_their_line(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("name", "content"), [("a.csv", "id,body\n1,Hi."), ("a", '{"id": 1, "body": "Hi."}')]
-)
+@pytest.mark.parametrize(("name", "content"), [("a.csv", "id,body\n1,Hi."), ("a", '{"id": 1, "body": "Hi."}')])
 def test_a_missing_column_names_those_there_and_the_option(tmp_path, name, content):
     with pytest.raises(InputError, match=r'line 1: no column "text".*"id", "body".*--text-column'):
         read(tmp_path, content, name)

@@ -47,9 +47,7 @@ def tree(text, paragraph):
             heads.append(-1 if label == "root" else labels.index("root"))
     lemmas = [LEMMAS.get(form) or re.sub("(?<=[^s])s$", "", form) for form in forms]
     size, xpos = len(forms), list(map(tag, forms, labels))
-    sentence = Sentence(
-        forms, lemmas, [""] * size, xpos, heads, labels, [-1] * size, [True] * size, paragraph
-    )
+    sentence = Sentence(forms, lemmas, [""] * size, xpos, heads, labels, [-1] * size, [True] * size, paragraph)
     return to_universal(sentence), marks
 
 
@@ -148,9 +146,7 @@ def test_chains_do_not_depend_on_the_hash_seed():
         "print([tree.entities for tree in trees])"
     )
     outputs = {
-        subprocess.check_output(
-            [sys.executable, "-c", script, __file__], env=os.environ | {"PYTHONHASHSEED": seed}
-        )
+        subprocess.check_output([sys.executable, "-c", script, __file__], env=os.environ | {"PYTHONHASHSEED": seed})
         for seed in ("1", "2")
     }
     assert len(outputs) == 1

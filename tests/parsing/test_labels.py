@@ -30,9 +30,7 @@ def tagged(words: str, arcs: str) -> Sentence:
 
 
 def arcs_of(sentence: Sentence) -> str:
-    return " ".join(
-        f"{head + 1}/{label}" for head, label in zip(sentence.heads, sentence.deprels, strict=True)
-    )
+    return " ".join(f"{head + 1}/{label}" for head, label in zip(sentence.heads, sentence.deprels, strict=True))
 
 
 STORY = [

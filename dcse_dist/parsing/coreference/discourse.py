@@ -32,12 +32,7 @@ def read_discourse(sentences: list[Sentence]) -> tuple[list[Mention], list[Quote
         narrated = [mention for mention in found if mention.quote is None]
         actors += [(m, sentence.paragraph) for m in narrated if m.role == "subject" and m.depth == 0]
         for verb, lemma in enumerate(sentence.lemmas):
-            if (
-                quotes
-                and lemma in SPEECH_VERBS
-                and sentence.upos[verb] == "VERB"
-                and not quote_at[start + verb]
-            ):
+            if quotes and lemma in SPEECH_VERBS and sentence.upos[verb] == "VERB" and not quote_at[start + verb]:
                 sayings += _saying(sentence, start, verb, subjects, narrated)
         mentions += found
         start += len(sentence.words)

@@ -62,8 +62,6 @@ class Linker:
 
     def _bystander(self, quote: Quote) -> Chain | None:
         present = (
-            chain
-            for chain in self._recent
-            if chain.kind in ANIMATE and chain.narrated and chain is not quote.speaker
+            chain for chain in self._recent if chain.kind in ANIMATE and chain.narrated and chain is not quote.speaker
         )
         return max(present, key=lambda chain: chain.salience(quote.start), default=None)

@@ -93,9 +93,7 @@ def find_mentions(sentence: Sentence, children: list[list[int]], index: int, sta
             is_animate = mention.kind in ANIMATE or mention.kind is Kind.PEOPLE
             kind = Kind.PEOPLE if is_animate else Kind.THINGS
             mentions.append(
-                Mention(
-                    index, word, start + word, role, kind, governor=mention.governor, is_coordination=True
-                )
+                Mention(index, word, start + word, role, kind, governor=mention.governor, is_coordination=True)
             )
     return mentions
 

@@ -82,12 +82,7 @@ def find_listeners(quotes: list[Quote]) -> list[Chain]:
     listeners: list[Chain] = []
     for number, quote in enumerate(quotes):
         listener = _told(quote)
-        if (
-            listener is None
-            and quote.previous
-            and _goes_on(quote)
-            and quote.previous.speaker is quote.speaker
-        ):
+        if listener is None and quote.previous and _goes_on(quote) and quote.previous.speaker is quote.speaker:
             listener = listeners[-1]
         listeners.append(
             listener

@@ -12,9 +12,7 @@ def connect(sentence: Sentence, children: list[list[int]], mentions: list[Mentio
     """Fill in the mentions' links. Returns the subject of each predicate that has its own."""
     heads, deprels = sentence.heads, sentence.deprels
     at = {mention.word: mention for mention in mentions if not mention.is_coordination}
-    subjects = {
-        mention.governor: mention for mention in mentions if deprels[mention.word].startswith("nsubj")
-    }
+    subjects = {mention.governor: mention for mention in mentions if deprels[mention.word].startswith("nsubj")}
     for mention in mentions:
         word, head = mention.word, mention.governor
         deprel = deprels[word]
@@ -32,11 +30,7 @@ def connect(sentence: Sentence, children: list[list[int]], mentions: list[Mentio
         elif mention.reflexive:
             if head in at and not children[word] and at[head].kind is not Kind.THING and word == head + 1:
                 mention.same_as = at[head]  # "the king himself"
-            if (
-                mention.same_as is None
-                and mention.subject
-                and mention.subject.pronoun in ("", mention.pronoun)
-            ):
+            if mention.same_as is None and mention.subject and mention.subject.pronoun in ("", mention.pronoun):
                 mention.same_as = mention.subject
         elif deprel == "appos" and head in at:
             _equate(mention, at[head])
@@ -52,9 +46,7 @@ def connect(sentence: Sentence, children: list[list[int]], mentions: list[Mentio
                 if verb == head or deprels[head] == "conj" or not has_object:
                     mention.distinct.append(mention.subject)
             mention.distinct += [
-                at[other]
-                for other in children[head][:8]
-                if other < word and deprels[other] in ("obj", "iobj")
+                at[other] for other in children[head][:8] if other < word and deprels[other] in ("obj", "iobj")
             ]
         elif deprel in ("nmod", "nmod:poss", "conj") and head in at:
             mention.distinct.append(at[head])

@@ -1,0 +1,49 @@
+"""The stages from fit to report, on pairs that no corpus gave: generated, resampled or shuffled ones."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+from distributed import Client
+from threadpoolctl import threadpool_limits
+
+from dcse_dist.pipeline import run_stage
+from dcse_dist.runtime.cluster import Cluster
+from dcse_dist.runtime.connection import connect
+from dcse_dist.runtime.folder import Folder, parquet_bytes
+from dcse_dist.runtime.lease import hold
+from dcse_dist.runtime.partitions import Output, Receipt, Store
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.record import Record
+from dcse_dist.runtime.schemas import PAIRS
+from dcse_dist.settings import STAGES, Settings
+from dcse_dist.stages.context import Context, Outcome
+
+SENTENCE_COLUMNS = ["doc_id", "sentence", "words", "spaces"]  # of parses/, for the report's examples
+
+
+def write_pairs(path: Path, partitions: Iterable[pa.Table], sentences: pa.Table) -> list[Receipt]:
+    def write(name: str, pairs: pa.Table, output: Output) -> None:
+        output.write_table(f"pairs/{name}.parquet", pairs, PAIRS)
+        output.counts["pairs"] = len(pairs)
+
+    folder, progress = Folder.at(path), Progress(quiet=True)
+    with hold(folder, progress.snapshot, progress.log) as lease:
+        folder.write("parses/all.parquet", parquet_bytes(sentences, sentences.schema))
+        named = ((f"{number:05}", pairs) for number, pairs in enumerate(partitions))
+        return [Store(lease, None).ensure(f"pair/{name}", name, partial(write, name, pairs)) for name, pairs in named]
+
+
+def run_on_pairs(path: Path, pairs: Sequence[Receipt], settings: Settings, client: Client | None = None) -> None:
+    progress = Progress(quiet=True)
+    with (
+        hold(Folder.at(path), progress.snapshot, progress.log) as lease,
+        threadpool_limits(1),
+        connect(settings, client) as connected,
+    ):
+        outcomes = {"read": Outcome.of([]), "parse": Outcome.of([]), "pair": Outcome.of(pairs)}
+        cluster = Cluster(connected, settings.timeout)
+        context = Context(settings, Store(lease, None), cluster, progress, Record(), outcomes)
+        for stage in STAGES[STAGES.index("fit") : STAGES.index(settings.until) + 1]:
+            run_stage(context, stage)
