@@ -1,6 +1,6 @@
 """The run of jobs/million-pairs.toml: each stage's time and memory, and what more training pairs buy.
 
-    python -m benchmarks.million DATA_FOLDER NEW_FOLDER
+python -m benchmarks.million DATA_FOLDER NEW_FOLDER
 """
 
 import argparse
@@ -28,7 +28,9 @@ def main() -> None:
     settings: dict[str, Any] = dict(load_job(str(JOB)).chosen, quiet=True)
     whole, inputs = arguments.work / "all", [arguments.data / corpus.file for corpus in (TALES, NEWS)]
     usage = measure(partial(run, inputs, whole, **settings), whole)
-    print(f"{open_run(whole).metrics['training_pairs']:,} training pairs\n\n| stage | time | peak memory |\n|---|---|---|")
+    print(
+        f"{open_run(whole).metrics['training_pairs']:,} training pairs\n\n| stage | time | peak memory |\n|---|---|---|"
+    )
     for stage in STAGES:
         print(f"| {stage} | {usage[stage].seconds:.0f} s | {usage[stage].gigabytes:.1f} GB |")
     print(f"\n| training pairs | {' | '.join(METHODS)} | attested rules |\n|---{'|---' * len(METHODS)}|---|")

@@ -51,7 +51,9 @@ def compare(draw: Draw, sentences: pa.Table, size: int, settings: Settings) -> N
     for pairs, workers in ((size, 1), (size, 2), (10 * size, 2)):
         usage = usage_of(draw, sentences, pairs, replace(settings, workers=workers))
         times = " | ".join(f"{usage[stage].seconds:.0f} s" for stage in ("fit", "evaluate", "report"))
-        print(f"| {pairs:,} | {workers} | {times} | {max(one.gigabytes for one in usage.values()):.1f} GB |", flush=True)
+        print(
+            f"| {pairs:,} | {workers} | {times} | {max(one.gigabytes for one in usage.values()):.1f} GB |", flush=True
+        )
         fits.append(usage["fit"].seconds / pairs)
     print(f"\nThe fit is {fits[0] / fits[1]:.2f}x as fast with two workers as with one.")
     print(f"At ten times the pairs, it takes {fits[2] / fits[1]:.2f}x the time a pair.")

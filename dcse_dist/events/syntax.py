@@ -7,12 +7,14 @@ SUBJECT, OBJECT = "subject", "object"
 _NEGATIONS = frozenset({"not", "n't", "never", "no", "neither", "nor"})
 _NEGATIVE_PRONOUNS = frozenset({"nothing", "nobody", "none", "naught", "nought"})
 _SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl")
+# After a fronted place, what follows these verbs is their subject: "there lived a king", "in it lay a ring".
+_PRESENTING = frozenset({"live", "dwell", "lie", "stand", "sit", "hang", "come", "appear", "arise", "rise", "reign"})
 
 
 class Syntax:
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
-        self.deprels = sentence.deprels
+        self.deprels = list(sentence.deprels)
         self.heads = sentence.heads
         self.lemmas = [lemma.lower() for lemma in sentence.lemmas]
         self.root = sentence.heads.index(-1)
@@ -20,6 +22,19 @@ class Syntax:
         for word, head in enumerate(sentence.heads):
             if head >= 0:
                 self.children[head].append(word)
+        for word, lemma in enumerate(self.lemmas):
+            if lemma in _PRESENTING:
+                self._mend_inversion(word)
+
+    def _mend_inversion(self, verb: int) -> None:
+        """Parsers take a subject that follows its verb for an object."""
+        late = self.child(verb, "obj")
+        fronted = any(
+            child < verb and (self.deprels[child] == "obl" or self.lemmas[child] == "there")
+            for child in self.children[verb]
+        )
+        if fronted and late is not None and late > verb and self.child(verb, "nsubj", "nsubj:pass") is None:
+            self.deprels[late] = "nsubj"
 
     def child(self, word: int, *deprels: str) -> int | None:
         for child in self.children[word]:
@@ -62,9 +77,8 @@ class Syntax:
         """The verb's own subject, or the one it shares: "he rose and left", "rising, he left"."""
         word = verb
         while True:
-            own = self.child(word, *_SUBJECTS)
-            if own is not None:
-                return own if self.deprels[own].startswith("nsubj") else None
+            if self.child(word, *_SUBJECTS) is not None:
+                return self.child(word, "nsubj", "nsubj:pass")
             relation, head = self.deprels[word], self.heads[word]
             if relation == "acl" and self.sentence.xpos[word] == "VBG" and self.child(word, "mark") is None:
                 return head

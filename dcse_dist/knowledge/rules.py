@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.special import gammaincinv
 
 from dcse_dist.kernels.stopwords import STOP_WORDS
 from dcse_dist.runtime.ids import from_hex, hash_texts, mix, to_hex
 
 MIN_DOCUMENTS = 3
+_CHANCE = 1e-5  # so small because a corpus has very many pairs of events that could recur by luck
 
 
 def hash_events(events: pa.ChunkedArray) -> np.ndarray:
@@ -70,7 +72,10 @@ STRONGEST_FIRST = [("strength", "descending"), ("n_documents", "descending"), ("
 
 
 def strength(seen: np.ndarray, expected: np.ndarray, shares_word: np.ndarray) -> np.ndarray:
-    return np.where((seen >= MIN_DOCUMENTS) & ~shares_word, np.maximum(seen * np.log(seen / expected), 0), 0)
+    """A lower confidence bound on PMI, if it is positive. It takes both specific events and many documents."""
+    counts, place = np.unique(seen, return_inverse=True)
+    least = gammaincinv(counts, _CHANCE)[place]  # the Poisson mean that reaches such a count with that chance
+    return np.where((seen >= MIN_DOCUMENTS) & ~shares_word, np.maximum(np.log(least / expected), 0), 0)
 
 
 def _look_up(counts: pa.Table, events: pa.ChunkedArray) -> np.ndarray:

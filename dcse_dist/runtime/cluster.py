@@ -68,8 +68,10 @@ class Cluster:
         task = partial(call, __version__, function)
 
         def launch(indexes: Sequence[int]) -> list[Future]:
-            # A fresh key each time: with fixed keys, two runs on one scheduler get each other's results.
-            return [self._client.submit(task, items[index], key=f"dcse-{uuid.uuid4().hex}") for index in indexes]
+            # The model travels with each task, since scattered data dies with its worker. Dask need not warn of that.
+            with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
+                # A fresh key each time: with fixed keys, two runs on one scheduler get each other's results.
+                return [self._client.submit(task, items[index], key=f"dcse-{uuid.uuid4().hex}") for index in indexes]
 
         ready: dict[int, Result] = {}
         following = 0

@@ -23,7 +23,7 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """For the small functions inside compiled loops, where a call would cost more than the work."""
-    return numba.njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})(function)
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 @intrinsic

@@ -7,8 +7,7 @@ import numpy as np
 # Chosen on development data, with benchmarks/development.py.
 CAPPED_DIRECTIONS = 2
 ANCHOR = 0.75  # the whole trees' share in the capped field
-REVERSED = 0.25  # the share of y -> x in the field that scores new pairs
-LIKENESS = 0.25  # the weight of the kernel between x and y there, in units of the 11th singular value
+LIKENESS = 0.25  # the weight of the kernel between x and y in a score, in units of the 11th singular value
 SCORE_SPREAD = 10.0  # the standard deviation of mismatched pairs' scores, against which a word's cost is set
 
 
@@ -66,9 +65,8 @@ class Capped:
         return self._gradient(moment)
 
     def scoring_field(self, moment: np.ndarray) -> np.ndarray:
-        """For pairs that it has not seen, the field is shrunk toward two things that need fewer pairs to learn."""
-        field = self._gradient(moment)
-        return (1 - REVERSED) * field + REVERSED * field.T + self.scale * self.likeness * np.eye(len(field))
+        """Events that follow each other tend to be alike, which few pairs are too few to teach."""
+        return self._gradient(moment) + self.scale * self.likeness * np.eye(len(moment))
 
     def value(self, moment: np.ndarray, spectrum: np.ndarray) -> float:
         clipped = np.minimum(spectrum, self.cap)

@@ -32,6 +32,9 @@ def events(text, keep=None, options=EventOptions()):  # noqa: B008
          "rode/ride/VBD/2/conj away//RB/6/advmod", ["X mount horse", "X ride away"]),
         ("Soon//RB/4/advmod he//PRP/4/nsubj:pass/0 was/be/VBD/4/aux:pass killed/kill/VBN/0/root by//IN/6/case "
          "wolves/wolf/NNS/4/obl:agent", ["wolf kill X soon"]),
+        ("There//EX/2/expl lived/live/VBD/0/root a//DT/4/det king//NN/2/obj/0", ["X live"]),
+        ("In//IN/2/case caves/cave/NNS/3/obl lay/lie/VBD/0/root gold//NN/3/obj/0", ["X lie in cave"]),
+        ("There//RB/3/advmod he//PRP/3/nsubj/0 lived/live/VBD/0/root years/year/NNS/3/obj", ["X live year there"]),
         ("She//PRP/2/nsubj/0 began/begin/VBD/0/root to//TO/4/mark weep//VB/2/xcomp", ["X weep"]),
         ("She//PRP/2/nsubj/0 wanted/want/VBD/0/root to//TO/4/mark marry//VB/2/xcomp", ["X want to marry"]),
         ("He//PRP/4/nsubj/0 did/do/VBD/4/aux not//RB/4/advmod eat//VB/0/root or//CC/6/cc drink//VB/4/conj",

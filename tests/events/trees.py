@@ -2,7 +2,17 @@
 
 from dcse_dist.corpus.document import Sentence
 
-_UPOS = {"VB": "VERB", "NN": "NOUN", "PR": "PRON", "WP": "PRON", "DT": "DET", "JJ": "ADJ", "RB": "ADV", ".": "PUNCT"}
+_UPOS = {
+    "VB": "VERB",
+    "NN": "NOUN",
+    "PR": "PRON",
+    "WP": "PRON",
+    "EX": "PRON",
+    "DT": "DET",
+    "JJ": "ADJ",
+    "RB": "ADV",
+    ".": "PUNCT",
+}
 
 
 def sentence(text, paragraph=0):

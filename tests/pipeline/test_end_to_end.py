@@ -1,5 +1,6 @@
 import json
 import shutil
+from itertools import product
 
 import pyarrow.compute as pc
 import pytest
@@ -17,6 +18,20 @@ def test_the_planted_rules_come_out_on_top(reference):
     found = [({*rule["x_event"].split()}, {*rule["y_event"].split()}) for rule in rules]
     planted = [any(x[0] in left and y[0] in right for x, y in RULES) for left, right in found]
     assert all(planted), rules
+
+
+def test_every_extraction_is_a_rooted_connected_subtree(reference):
+    heads = {(row["doc_id"], row["sentence"]): row["heads"] for row in read_table(reference, "parses").to_pylist()}
+    pairs = {row["pair_id"]: row for row in read_table(reference, "pairs").to_pylist()}
+    pruned = set()
+    for row, side in product(read_table(reference, "extractions").to_pylist(), "xy"):
+        pair, kept = pairs[row["pair_id"]], set(row[f"{side}_kept"])
+        above = heads[row["doc_id"], row[f"{side}_sentence"]]
+        assert {word for word in kept if above[word] not in kept} == {pair[f"{side}_root"]}
+        assert kept <= set(pair[f"{side}_indexes"])
+        if 1 < len(kept) < len(pair[f"{side}_indexes"]):
+            pruned.add(row["split"])
+    assert pruned == {"train", "test"}
 
 
 def test_two_local_workers_on_loopback_give_what_one_worker_gives(run, model, launcher, trap, tmp_path):
