@@ -56,7 +56,6 @@ VARIANTS = {
     "no likeness": Variant(constants={"LIKENESS": 0}),
     "no allowance": Variant(allowance=0),
     "`--word-cost 0`": Variant(word_cost=0),
-    "`--word-cost 3`": Variant(word_cost=3),
     "the paper's model": Variant(whiten=False, role_weight=0, capped=False, word_cost=0, allowance=0),
 }
 

@@ -68,7 +68,7 @@ class Settings:
     whiten: bool = _setting(True, "model", "fit", bool, "centre and decorrelate the word vectors")
     roles: bool = _setting(True, "model", "fit", bool, "let the kernel see negation, and whether the protagonist is the object")  # noqa: E501
     objective: str = _setting("capped", "model", "fit", ("hsic", "capped"), "hsic is the paper's")
-    word_cost: float | None = _setting(None, "model", "fit", float, "charge a content word kept (default: 1.5 for capped, 0 for hsic)", -1)  # noqa: E501
+    word_cost: float | None = _setting(None, "model", "fit", float, "charge a content word kept (default: 2.5 for capped, 0 for hsic)", -1)  # noqa: E501
     sampler: str | None = _setting(None, "model", "fit", ("parallel", "serial"), "default: parallel, but serial for hsic on fewer pairs than half of beta-per-pair")  # noqa: E501
     beta_per_pair: float = _setting(1e4, "model", "fit", float, "for hsic: beta over the number of training pairs")
     sweeps: int = _setting(10, "model", "fit", int, "passes over the training pairs")

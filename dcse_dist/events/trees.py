@@ -13,6 +13,7 @@ _OUTSIDE_CLAUSE = frozenset(
 _FUNCTION_WORDS = frozenset({"case", "compound:prt", "mark", "cop", "cc", "fixed"})
 # Parsers label these as particles or as adverbs, by no rule: "lie down" must read the same either way.
 _PARTICLES = frozenset({"up", "down", "out", "off", "away", "back", "in", "on", "over", "forth", "round"})
+_UNDER_NEGATION = {"nothing": "anything", "nobody": "anybody", "none": "any"}  # the verb is written with "not"
 
 
 @dataclass
@@ -144,4 +145,8 @@ def _label(syntax: Syntax, root: int, word: int) -> str:
             return ""
     if _is_reflexive(syntax, word):
         return "oneself"
+    if lemma in _UNDER_NEGATION and syntax.deprels[word] == "obj" and head == root:
+        return _UNDER_NEGATION[lemma]
+    if syntax.sentence.xpos[word] == "PRP" or (syntax.deprels[word] == "amod" and syntax.is_verb(word)):
+        return syntax.sentence.words[word].lower()  # "to them" and "rushing water" read badly as lemmas
     return "not" if lemma == "n't" else lemma

@@ -28,7 +28,7 @@ from dcse_dist.stages.shards import Shard, first_masks, join_shards, map_shards,
 
 FINAL_STATE = "work/fit/state.npz"
 STEPS = 32  # proposals a subtree in a parallel half sweep
-CAPPED_WORD_COST, CAPPED_ALLOWANCE = 1.5, 4.0
+CAPPED_WORD_COST, CAPPED_ALLOWANCE = 2.5, 6.0  # chosen with benchmarks/development.py
 # With beta / N^2 above this, a pair's own term in C holds it in place under the parallel chain's field.
 MOST_PARALLEL_LAMBDA = 2.0
 
