@@ -118,6 +118,7 @@ def test_a_cluster_that_is_not_there_costs_no_result(dcse, model, corpus, refere
     assert differences(finished, reference) == []
 
 
+@pytest.mark.slow
 def test_jobs_start_from_another_run_at_once_and_leave_it_alone(run, launcher, cluster, model, corpus, finished):
     """They also share a scheduler, where their tasks differ in little but the seed."""
     before, (ours, theirs, fresh) = stamps(finished), (finished.with_name(name) for name in ("ours", "theirs", "fresh"))

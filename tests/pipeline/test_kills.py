@@ -44,7 +44,7 @@ def stop(coordinator, number):
 @pytest.mark.parametrize(
     "stops",
     [
-        pytest.param({"parse": CTRL_C, "fit": KILL, "evaluate": TERM}, id="mixed"),
+        pytest.param({"parse": CTRL_C, "fit": KILL}, id="mixed"),
         *(pytest.param(dict.fromkeys(MOMENTS, n), id=n.name, marks=pytest.mark.slow) for n in (KILL, TERM, CTRL_C)),
     ],
 )

@@ -41,4 +41,5 @@ def test_the_time_to_load_the_model_is_forgotten(clock):
 
 def test_workers_that_finish_together_do_not_promise_too_much(clock):
     found = estimates(clock, [(30.0 * wave + 0.01 * n, True) for wave in (1, 2, 3) for n in range(100)], total=1000)
-    assert all(left >= 0.7 * (999 - done) * 0.3 for done, left in enumerate(found))
+    # At worst the window holds a wave and a half in one wave's time. The speed within a wave would promise 1/30.
+    assert all(left >= 2 / 3 * (999 - done) * 0.3 for done, left in enumerate(found))
