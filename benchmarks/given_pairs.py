@@ -42,7 +42,7 @@ def run_on_pairs(path: Path, pairs: Sequence[Receipt], settings: Settings, clien
         threadpool_limits(1),
         connect(settings, client) as connected,
     ):
-        outcomes = {"read": Outcome.of([]), "parse": Outcome.of([]), "pair": Outcome.of(pairs)}
+        outcomes = {"read": Outcome([], {"documents": 0}), "parse": Outcome.of([]), "pair": Outcome.of(pairs)}
         cluster = Cluster(connected, settings.timeout)
         context = Context(settings, Store(lease, None), cluster, progress, Record(), outcomes)
         for stage in STAGES[STAGES.index("fit") : STAGES.index(settings.until) + 1]:

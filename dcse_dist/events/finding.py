@@ -121,10 +121,16 @@ def _clause_roots(syntax: Syntax, counts: Counter[str]) -> Iterator[int]:
             continue
         elif _reports(syntax, word):
             counts["left out: reporting verb"] += 1
-        elif _is_aspectual(syntax, word):
+        elif _is_aspectual(syntax, word) or _is_fragment(syntax, word):
             continue
         elif _heads_clause(syntax, word):
             yield word
+
+
+def _is_fragment(syntax: Syntax, word: int) -> bool:
+    """spaCy makes three verbs of "re-elect"."""
+    words = syntax.sentence.words
+    return words[word] == "-" or (words[word + 1 : word + 2] == ["-"] and words[word].lower() in ("re", "co", "pre"))
 
 
 def _heads_clause(syntax: Syntax, verb: int) -> bool:

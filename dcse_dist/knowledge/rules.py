@@ -8,10 +8,13 @@ import pyarrow.compute as pc
 from scipy.special import gammaincinv
 
 from dcse_dist.kernels.stopwords import STOP_WORDS
+from dcse_dist.knowledge.wordings import MARKS, wording_marks
 from dcse_dist.runtime.ids import from_hex, hash_texts, mix, to_hex
+from dcse_dist.runtime.schemas import SIDES
 
 MIN_DOCUMENTS = 3
 _CHANCE = 1e-5  # so small because a corpus has very many pairs of events that could recur by luck
+_MARK_COLUMNS = {side: [f"{side}_mark_{number}" for number in range(MARKS)] for side in SIDES}
 
 
 def hash_events(events: pa.ChunkedArray) -> np.ndarray:
@@ -26,9 +29,10 @@ def rule_ids(x_events: pa.ChunkedArray, y_events: pa.ChunkedArray) -> pa.Array:
 def tally(extractions: pa.Table, buckets: int) -> list[pa.Table]:
     """A shard's evidence, split so that all of one x event's goes to one bucket."""
     extractions = extractions.filter(extractions["rule_id"].is_valid())
-    evidence = extractions.select(["x_event", "y_event", "score"]).append_column(
-        "group", [from_hex(extractions["group_id"])]
-    )
+    columns = {name: extractions[name] for name in ("x_event", "y_event", "score")}
+    for side, names in _MARK_COLUMNS.items():
+        columns.update(zip(names, wording_marks(extractions[f"{side}_text"]), strict=True))
+    evidence = pa.table(columns | {"group": from_hex(extractions["group_id"])})
     bucket = hash_events(evidence["x_event"]) % np.uint64(buckets)
     order = np.argsort(bucket, kind="stable")
     evidence, cuts = evidence.take(order), np.searchsorted(bucket[order], np.arange(buckets + 1))
@@ -36,12 +40,13 @@ def tally(extractions: pa.Table, buckets: int) -> list[pa.Table]:
 
 
 def count_rules(evidence: Sequence[pa.Table]) -> pa.Table:
-    """One bucket's rules, with `n_pairs`, `n_documents` and their mean `score`."""
-    aggregates = [("score", "count"), ("group", "count_distinct"), ("score", "mean")]
+    """One bucket's rules, with `n_pairs`, `n_documents`, `n_wordings` and their mean `score`."""
+    distinct = ["group", *_MARK_COLUMNS["x"], *_MARK_COLUMNS["y"]]
+    aggregates = [("score", "count"), ("score", "mean"), *((name, "count_distinct") for name in distinct)]
     rules = pa.concat_tables(evidence).group_by(["x_event", "y_event"], use_threads=False).aggregate(aggregates)
-    return rules.rename_columns(
-        {"score_count": "n_pairs", "group_count_distinct": "n_documents", "score_mean": "score"}
-    )
+    wordings = pc.min_element_wise(*(rules[f"{name}_count_distinct"] for name in distinct))
+    names = {"score_count": "n_pairs", "group_count_distinct": "n_documents", "score_mean": "score"}
+    return rules.select(["x_event", "y_event", *names]).rename_columns(names).append_column("n_wordings", wordings)
 
 
 def margin(rules: pa.Table, side: str) -> pa.Table:
@@ -61,7 +66,7 @@ def rank_rules(rules: pa.Table, y_margin: pa.Table, total: int) -> pa.Table:
     columns = {
         "rule_id": rule_ids(rules["x_event"], rules["y_event"]),
         "pmi": np.log(seen / expected),
-        "strength": strength(seen, expected, shares),
+        "strength": strength(rules["n_wordings"].to_numpy(), expected, shares),
         "shares_word": shares,
     }
     ranked = pa.table({name: rules[name] for name in rules.column_names} | columns)
@@ -93,6 +98,6 @@ def _shares_word(x_events: pa.ChunkedArray, y_events: pa.ChunkedArray) -> np.nda
     )
     x_keys, y_keys = np.split(keys, [len(split[0].flatten())])
     common = np.intersect1d(x_keys, y_keys)
-    shares = np.zeros(len(x_events), bool)
+    shares = np.array(pc.equal(x_events, y_events))
     shares[common[common >= 0] >> 32] = True
     return shares

@@ -85,6 +85,7 @@ RULES = pa.schema(
         "y_event": _TEXT,
         "n_pairs": _COUNT,
         "n_documents": _COUNT,
+        "n_wordings": _COUNT,
         "pmi": _REAL,
         "score": _REAL,
         "strength": _REAL,

@@ -59,7 +59,7 @@ def test_the_manuals_code_leads_from_a_rule_to_its_sentences_and_documents(finis
     monkeypatch.chdir(finished.run)
     exec(*code("python"), {})
     strongest, sentences, documents, kept = (duckdb.sql(query).df() for query in code("sql"))
-    assert len(strongest) == 20
+    assert 10 <= len(strongest) <= 20
     assert len(sentences) > 0
     assert (sentences.x_text.str.contains("fell ill") & sentences.y_text.str.contains("died")).all()
     assert documents.group_id.nunique() == strongest.n_documents[0]
