@@ -121,16 +121,24 @@ def _clause_roots(syntax: Syntax, counts: Counter[str]) -> Iterator[int]:
             continue
         elif _reports(syntax, word):
             counts["left out: reporting verb"] += 1
-        elif _is_aspectual(syntax, word) or _is_fragment(syntax, word):
+        elif _is_aspectual(syntax, word) or _only_looks_like_event(syntax, word):
             continue
         elif _heads_clause(syntax, word):
             yield word
 
 
-def _is_fragment(syntax: Syntax, word: int) -> bool:
-    """spaCy makes three verbs of "re-elect"."""
-    words = syntax.sentence.words
-    return words[word] == "-" or (words[word + 1 : word + 2] == ["-"] and words[word].lower() in ("re", "co", "pre"))
+def _only_looks_like_event(syntax: Syntax, verb: int) -> bool:
+    words, upos, xpos = syntax.sentence.words, syntax.sentence.upos, syntax.sentence.xpos
+    head, relation = syntax.heads[verb], syntax.deprels[verb]
+    if words[verb] == "-" or (words[verb + 1 : verb + 2] == ["-"] and words[verb].lower() in ("re", "co", "pre")):
+        return True  # spaCy makes three verbs of "re-elect"
+    if syntax.lemmas[verb] == "burst":  # "burst out laughing", "burst open"
+        return any(syntax.deprels[child] == "advcl" and 0 < child - verb <= 2 for child in syntax.children[verb])
+    if relation == "conj":  # "looked cool and inviting"
+        return xpos[verb] == "VBG" != xpos[head] and upos[verb - 2] == "ADJ" and syntax.deprels[verb - 1] == "cc"
+    mark = syntax.child(verb, "mark")  # "as fast as his legs could carry him"
+    compares = relation == "advcl" and upos[head] == "ADV" and mark is not None and syntax.lemmas[mark] == "as"
+    return compares and syntax.lemmas[head] not in ("soon", "long")
 
 
 def _heads_clause(syntax: Syntax, verb: int) -> bool:

@@ -14,6 +14,9 @@ from dcse_dist.runtime.schemas import SIDES
 
 MIN_DOCUMENTS = 3
 _CHANCE = 1e-5  # so small because a corpus has very many pairs of events that could recur by luck
+# Without a complement these say next to nothing: "X take -> X put".
+_LIGHT_VERBS = ("take", "put", "give", "get", "make", "have", "do", "bring", "go", "come", "find", "leave")
+_BARE_EVENTS = [form for verb in _LIGHT_VERBS for form in (f"X {verb}", f"{verb} X")]
 _MARK_COLUMNS = {side: [f"{side}_mark_{number}" for number in range(MARKS)] for side in SIDES}
 
 
@@ -63,10 +66,11 @@ def rank_rules(rules: pa.Table, y_margin: pa.Table, total: int) -> pa.Table:
     seen = rules["n_documents"].to_numpy().astype(np.float64)
     expected = _look_up(margin(rules, "x"), rules["x_event"]) * _look_up(y_margin, rules["y_event"]) / max(total, 1)
     shares = _shares_word(rules["x_event"], rules["y_event"])
+    bare = np.all([pc.is_in(rules[f"{side}_event"], pa.array(_BARE_EVENTS)).to_numpy() for side in SIDES], axis=0)
     columns = {
         "rule_id": rule_ids(rules["x_event"], rules["y_event"]),
         "pmi": np.log(seen / expected),
-        "strength": strength(rules["n_wordings"].to_numpy(), expected, shares),
+        "strength": strength(rules["n_wordings"].to_numpy(), expected, shares | bare),
         "shares_word": shares,
     }
     ranked = pa.table({name: rules[name] for name in rules.column_names} | columns)
@@ -76,11 +80,11 @@ def rank_rules(rules: pa.Table, y_margin: pa.Table, total: int) -> pa.Table:
 STRONGEST_FIRST = [("strength", "descending"), ("n_documents", "descending"), ("rule_id", "ascending")]
 
 
-def strength(seen: np.ndarray, expected: np.ndarray, shares_word: np.ndarray) -> np.ndarray:
+def strength(seen: np.ndarray, expected: np.ndarray, trivial: np.ndarray) -> np.ndarray:
     """A lower confidence bound on PMI, if it is positive. It takes both specific events and many documents."""
     counts, place = np.unique(seen, return_inverse=True)
     least = gammaincinv(counts, _CHANCE)[place]  # the Poisson mean that reaches such a count with that chance
-    return np.where((seen >= MIN_DOCUMENTS) & ~shares_word, np.maximum(np.log(least / expected), 0), 0)
+    return np.where((seen >= MIN_DOCUMENTS) & ~trivial, np.maximum(np.log(least / expected), 0), 0)
 
 
 def _look_up(counts: pa.Table, events: pa.ChunkedArray) -> np.ndarray:

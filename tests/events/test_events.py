@@ -38,6 +38,11 @@ def events(text, keep=None, options=EventOptions()):  # noqa: B008
         ("He//PRP/2/nsubj/0 did/do/VBD/0/root nothing//NN/2/obj to//IN/5/case them/they/PRP/2/obl alone//RB/5/advmod",
          ["X not do anything to them alone"]),
         ("He//PRP/2/nsubj/0 saw/see/VBD/0/root rushing/rush/VBG/4/amod water//NN/2/obj", ["X see rushing water"]),
+        ("He//PRP/2/nsubj/0 burst//VBD/0/root out//RP/2/compound:prt laughing/laugh/VBG/2/advcl", ["X laugh"]),
+        ("It//PRP/2/nsubj/0 looked/look/VBD/0/root cool//JJ/2/xcomp and//CC/5/cc inviting/invite/VBG/2/conj",
+         ["X look cool"]),
+        ("He//PRP/2/nsubj/0 ran/run/VBD/0/root fast//RB/2/advmod as//IN/6/mark legs//NNS/6/nsubj carry//VB/3/advcl "
+         "him//PRP/6/obj/0", ["X run fast"]),
         ("She//PRP/2/nsubj/0 began/begin/VBD/0/root to//TO/4/mark weep//VB/2/xcomp", ["X weep"]),
         ("She//PRP/2/nsubj/0 wanted/want/VBD/0/root to//TO/4/mark marry//VB/2/xcomp", ["X want to marry"]),
         ("He//PRP/4/nsubj/0 did/do/VBD/4/aux not//RB/4/advmod eat//VB/0/root or//CC/6/cc drink//VB/4/conj",

@@ -44,17 +44,18 @@ def test_strength_is_the_pmi_under_which_the_count_would_be_a_one_in_100000_chan
 
 def test_specific_rules_lead_and_chance_repetition_and_echoes_are_not_attested():
     planted = [
-        *(("X go", "X come", n) for n in range(60)),
-        *(("X go", f"X other{n}", n) for n in range(200)),
-        *((f"X other{n}", "X come", n) for n in range(200)),
+        *(("X look", "X see", n) for n in range(60)),
+        *(("X look", f"X other{n}", n) for n in range(200)),
+        *((f"X other{n}", "X see", n) for n in range(200)),
         *(("X fall ill", "X die", n) for n in range(6)),
+        *(("X take", "put X", n) for n in range(20)),
         *(("X own", "X own", n) for n in range(20)),
         *(("X run", "X run away", n) for n in range(20)),
         *(("X reprint", "X recur", n % 2) for n in range(50)),
     ]
     chance = [(x, y, n) for n, (x, y, _) in enumerate(independent(20_000))]
     attested = [(rule["x_event"], rule["y_event"]) for rule in ranked(chance + planted) if rule["strength"] > 0]
-    assert attested == [("X fall ill", "X die"), ("X go", "X come")]
+    assert attested == [("X fall ill", "X die"), ("X look", "X see")]
 
 
 def test_a_sentence_that_stories_repeat_is_one_wording():
