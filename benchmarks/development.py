@@ -50,7 +50,7 @@ VARIANTS = {
     "`--no-whiten`": Variant(whiten=False),
     "`--no-roles`": Variant(role_weight=0),
     "`--objective hsic`": Variant(capped=False, word_cost=0, allowance=0),
-    "no cap": Variant(constants={"CAPPED_DIRECTIONS": 0}),
+    "the cap at the first singular value": Variant(constants={"CAPPED_DIRECTIONS": 0}),
     "no anchor": Variant(constants={"ANCHOR": 0}),
     "only the anchor": Variant(constants={"ANCHOR": 1}),
     "no likeness": Variant(constants={"LIKENESS": 0}),

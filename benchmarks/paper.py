@@ -93,7 +93,7 @@ def print_table(experiment: Experiment, runs: list[Run]) -> None:
 
 def draw_curves(results: dict[Experiment, list[Run]]) -> Figure:
     """Each curve is the splits' mean true positive rate, so its area is their mean AUC."""
-    figure, grid = Figure(figsize=(5 * len(results), 5), layout="constrained"), np.linspace(0, 1, 501)
+    figure, grid = Figure(figsize=(5 * len(results), 5.4), layout="constrained"), np.linspace(0, 1, 501)
     for axes, (experiment, runs) in zip(
         figure.subplots(1, len(results), squeeze=False)[0], results.items(), strict=True
     ):
