@@ -46,7 +46,7 @@ def main(arguments: Namespace) -> None:
     print_aucs(folder)
     print(f"The tables and report.html are in {folder.location}")
     print("Rules that repeat, such as X fall ill -> X die, take more text. For a real corpus:\n")
-    print("  dcse fetch fairy-tales -o data/lang\n  dcse run data/lang/stories.jsonl.gz -o runs/tales")
+    print("  dcse fetch fairy-tales -o data/lang\n  dcse run data/lang/stories.jsonl -o runs/tales")
 
 
 def choose_extractions(extractions: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
