@@ -38,7 +38,7 @@ def report(data: Path, work: Path, client: Client) -> None:
     print(f"| data | negatives | {' | '.join(METHODS)} | words kept |\n|---|---{'|---' * len(METHODS)}|---|")
     for name, (corpus, chosen) in EXPERIMENTS.items():
         donor = corpus.paired(data, work, client).location
-        settings = corpus.settings | chosen | {"client": client, "from_run": donor, "quiet": True}
+        settings: dict[str, Any] = {**corpus.settings, **chosen, "client": client, "from_run": donor, "quiet": True}
         runs = [run([], work / "quality" / f"{name}-{seed}", split_seed=seed, **settings) for seed in TEST_SPLITS]
         print_rows(name, runs)
     with tempfile.TemporaryDirectory(dir=work) as scratch:

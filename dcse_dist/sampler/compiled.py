@@ -9,6 +9,7 @@ from numba.extending import intrinsic
 
 # Sums may be reordered, so that loops vectorize; infinities keep their meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+_INLINE: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 ZERO, ONE = np.uint64(0), np.uint64(1)
 
@@ -23,7 +24,7 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """For the small functions inside compiled loops, where a call would cost more than the work."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(**_INLINE)(function)
 
 
 @intrinsic
