@@ -45,12 +45,12 @@ def test_rules_can_be_searched_by_side_and_opened(browser, address):
     assert len(shown(page)) == 15
     page.click("#more")
     assert len(shown(page)) > 15
-    page.fill("#search", "NOT sleep ->")
-    assert shown(page) == ["X not sleep → X weep"]
+    page.fill("#search", "FALL ill ->")
+    assert shown(page) == ["X fall ill → X die"]
     page.click("#rule-list > li:visible summary")
-    assert page.locator("#rule-list mark:visible").all_text_contents() == ["not sleep", "wept"]
-    page.fill("#search", "-> not sleep")
-    assert all(rule.endswith("X not sleep") for rule in shown(page))
+    assert page.locator("#rule-list mark:visible").all_text_contents()[:2] == ["fell ill", "died"]
+    page.fill("#search", "-> sleep")
+    assert shown(page) == ["X grow tired → X sleep"]
     page.fill("#search", "leep")
     assert (shown(page), page.inner_text("#tally")) == ([], "No rule on this page matches.")
 
