@@ -33,7 +33,7 @@ test-slow: .venv/.dev setup
 test-stanza: setup
 	$(PYTHON) -m venv .venv-stanza
 	.venv-stanza/bin/python -m pip install --quiet --constraint constraints.txt torch
-	.venv-stanza/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[stanza]' pytest
+	.venv-stanza/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[stanza]' hypothesis pytest
 	.venv-stanza/bin/pytest -m stanza tests/parsing
 
 test-wheel: .venv/.dev setup
