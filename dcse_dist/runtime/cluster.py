@@ -41,9 +41,11 @@ class Cluster:
             time.sleep(0.2)
         return found
 
-    def on_scheduler(self, function: Callable[[], Result]) -> Result | Exception:
-        def answer() -> Result | Exception:
-            """Nested, so that it travels by value, to a scheduler that may lack this package."""
+    def on_scheduler(self, function: Callable[[], object]) -> object:
+        """The function's result, or the exception that it raised."""
+
+        def answer() -> object:
+            """Travels by value, annotations included, so it names nothing of this package: a scheduler may lack it."""
             try:
                 return function()
             except Exception as error:

@@ -102,9 +102,14 @@ def _attempt(address: str, deadline: float) -> Client:
     left = max(deadline - time.monotonic(), 1.0)
 
     def work() -> None:
+        # In two steps, so that a client that fails to start can be closed. Left open, it delays the exit by a minute.
+        client = Client.__new__(Client)
         try:
-            outcome.set_result(Client(address, timeout=min(left, _ATTEMPT_SECONDS), set_as_default=False))
+            Client.__init__(client, address, timeout=min(left, _ATTEMPT_SECONDS), set_as_default=False)
+            outcome.set_result(client)
         except Exception as error:
+            with suppress(OSError, AttributeError):
+                client.close(timeout=2)
             outcome.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()
