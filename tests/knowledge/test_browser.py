@@ -48,7 +48,7 @@ def test_rules_can_be_searched_by_side_and_opened(browser, address):
     page.fill("#search", "FALL ill ->")
     assert shown(page) == ["X fall ill → X die"]
     page.click("#rule-list > li:visible summary")
-    assert page.locator("#rule-list mark:visible").all_text_contents()[:2] == ["fell ill", "died"]
+    assert page.locator("#rule-list mark:visible").all_text_contents() == ["fell ill", "died"]
     page.fill("#search", "-> sleep")
     assert shown(page) == ["X grow tired → X sleep"]
     page.fill("#search", "leep")
