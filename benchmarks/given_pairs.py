@@ -50,7 +50,7 @@ def run_on_pairs(path: Path, pairs: Sequence[Receipt], settings: Settings, clien
     ):
         outcomes = {"read": Outcome([], {"documents": 0}), "parse": Outcome.of([]), "pair": Outcome.of(pairs)}
         outcomes["parse"] = replace(outcomes["parse"], recipe=Recipe({}, settings.values(["parser", "coreference"])))
-        workers = Workers(Cluster(connected, settings.timeout, progress.log), progress)
+        workers = Workers(Cluster(connected, settings.timeout, progress.log), progress, Folder.at(path))
         stages = all_stages()[STAGES.index("fit") : STAGES.index(settings.until) + 1]
         planned = [(stage, stage.recipe(settings, {}, {})) for stage in stages]
         run_stages(planned, Given(settings, Recipe(), outcomes, [], Store(lease, None), workers), RunRecord())

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from benchmarks import trees
 from dcse_dist.encoding.forest import Forest
 from dcse_dist.method import coordinator, serial
 from dcse_dist.method.cholesky import CholeskyMap
-from dcse_dist.method.coordinator import Masks, State
+from dcse_dist.method.coordinator import State, Sum
 from dcse_dist.method.features import Space, features
 from dcse_dist.method.half_sweep import MoveSettings, Part, Request, half_sweep
 from dcse_dist.method.kernel import Kernel, median_bandwidth, unit_rows
@@ -30,6 +30,7 @@ STEPS, WORD_COST = FitSettings.steps, FitSettings.capped_word_cost
 class Problem:
     space: Space
     forests: tuple[Forest, Forest]
+    masks: np.ndarray  # (2, n)
 
     @classmethod
     def generate(cls, size: int, kernel: str) -> "Problem":
@@ -40,21 +41,28 @@ class Problem:
             [unit_rows(x.sum_vectors(masks, vectors)[:2048]) for masks in (x.whole(), x.random(rng))]
         )
         mapping = CholeskyMap.fit(Kernel(kernel, median_bandwidth(units)), units, RANK, rng)
-        return cls(Space.of(mapping, mapping.word_table(vectors)), (x, y))
+        return cls(Space.of(mapping, mapping.word_table(vectors)), (x, y), np.stack([x.whole(), y.whole()]))
 
-    def map_shards(self, request: Request, masks: Masks, keys: Sequence[int]) -> list[Part]:
-        return [half_sweep(self.space, self.forests, (masks[0][0], masks[1][0]), request, keys[0])]
+    def __len__(self) -> int:
+        """It is the coordinator's one shard."""
+        return 1
+
+    def half_sweep(self, request: Request, sweep: int, keys: list[int]) -> Sum:
+        part = half_sweep(self.space, self.forests, (self.masks[0], self.masks[1]), request, keys[0])
+        self.masks[request.side] = part.masks
+        return Sum.of(part)
 
     def start(self) -> State:
-        return coordinator.start(([self.forests[0].whole()], [self.forests[1].whole()]), RANK, self.map_shards)
+        self.masks[:] = [forest.whole() for forest in self.forests]
+        return coordinator.start(RANK, self)
 
-    def half_sweep(self) -> Callable[[], Part]:
+    def timed_half_sweep(self) -> Callable[[], Part]:
         """A half sweep of the paper's objective, from the state after one sweep."""
         objective = Hsic(1e4 / self.forests[0].size)
-        state, _ = coordinator.sweep(self.start(), objective, STEPS, 0.0, 0, self.map_shards)
-        field = objective.field(state.moment, np.random.default_rng(1))
+        state, _ = coordinator.sweep(self.start(), objective, STEPS, 0.0, 0, self)
+        field, (x, y) = objective.field(state.moment, np.random.default_rng(1)), self.masks.copy()
         request = Request(0, field, 0.0, state.means[0], state.means[1], MoveSettings(STEPS, 0.0, False))
-        return lambda: self.map_shards(request, state.masks, [1])[0]
+        return lambda: half_sweep(self.space, self.forests, (x, y), request, 1)
 
 
 def seconds(*works: Callable[[], object], repeats: int = 7) -> list[float]:
@@ -88,12 +96,15 @@ def convergence(problem: Problem) -> dict[str, np.ndarray]:
     """Each chain's (seconds, HSIC) after every sweep, from whole trees, at the paper's beta."""
     objective = Hsic(PAPER_BETA / PAPER_PAIRS**2)
     chains: dict[str, Callable[[State], tuple[State, float]]] = {
-        "serial": lambda state: serial.sweep(state, problem.space, problem.forests, objective.lam, 0.0, 0),
-        "parallel": lambda state: coordinator.sweep(state, objective, STEPS, 0.0, 0, problem.map_shards),
+        "serial": lambda state: serial.sweep(
+            state, problem.space, problem.forests, problem.masks, objective.lam, 0.0, 0
+        ),
+        "parallel": lambda state: coordinator.sweep(state, objective, STEPS, 0.0, 0, problem),
     }
     curves = {}
     for name, sweep in chains.items():
-        sweep(state := problem.start())  # compiles
+        sweep(problem.start())  # compiles
+        state = problem.start()
         points, began = [(0.0, np.sum(state.moment**2))], time.process_time()
         for _ in range(PAPER_DRAWS // (2 * PAPER_PAIRS)):
             state, _ = sweep(state)
@@ -108,7 +119,7 @@ def test_time_over_training(problem: Problem) -> float:
     objective = Capped.calibrate(state.moment, a, b, FitSettings())
 
     def sweep() -> State:
-        return coordinator.sweep(state, objective, STEPS, WORD_COST, 0, problem.map_shards)[0]
+        return coordinator.sweep(state, objective, STEPS, WORD_COST, 0, problem)[0]
 
     state = sweep()
     target = SearchTarget(objective.scoring_field(state.moment), state.means, 0.0, WORD_COST)
@@ -131,7 +142,7 @@ def plot(curves: dict[str, np.ndarray], path: str) -> None:
 
 def main() -> None:
     shard, small = Problem.generate(SHARD_PAIRS, "cosine"), Problem.generate(PAPER_PAIRS, "cosine")
-    cosine, gaussian = shard.half_sweep(), Problem.generate(SHARD_PAIRS, "gaussian").half_sweep()
+    cosine, gaussian = shard.timed_half_sweep(), Problem.generate(SHARD_PAIRS, "gaussian").timed_half_sweep()
     ours, dense, radial = seconds(cosine, dense_products(shard), gaussian)
     each = 1e6 / SHARD_PAIRS
     print(
@@ -139,7 +150,7 @@ def main() -> None:
     )
     print(f"Gaussian over cosine half sweep: {radial / ours:.1f}x ({radial * each:.1f} us per pair)")
 
-    step = small.half_sweep()
+    step = small.timed_half_sweep()
     ours_small, paper = seconds(step, gram_row_updates(small, 300))
     for size, taken, part in ((SHARD_PAIRS, ours, cosine()), (PAPER_PAIRS, ours_small, step())):
         rate = part.proposed / taken

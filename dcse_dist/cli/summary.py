@@ -25,7 +25,7 @@ def print_summary(folder: Folder) -> None:
 
 
 def print_rules(folder: Folder, top: int = 15) -> None:
-    rules = fold(strongest_rules(folder), top)
+    rules = fold(strongest_rules(folder, 100 * top), top)
     if not rules:
         print(f"No rule stands out in {MIN_DOCUMENTS} or more documents: that takes more text. See extractions/.\n")
         return

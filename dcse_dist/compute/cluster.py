@@ -1,17 +1,21 @@
 """Running tasks on Dask, so that a lost worker costs a retry and a lost cluster an error, never a hang."""
 
 import concurrent.futures
+import pickle
 import queue
 import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any, TypeVar
 
+import cloudpickle
 import dask.bag
 from distributed import Client, Future, KilledWorker, futures_of
 
+from dcse_dist.compute.tree import Part, add_up, branches, same
 from dcse_dist.compute.watch import POLL_SECONDS, RESUME, Pending, Watch
 from dcse_dist.compute.worker import call
 from dcse_dist.errors import DcseError
@@ -21,10 +25,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_RESUBMISSIONS = 5  # of a task, each after Dask's own allowance of worker deaths
+_BRANCHES_A_THREAD = 4  # at least, so that few workers wait at the end of a sum
+_LEVELS_A_TASK = 2  # of the tree, above those branches
+_MOST_TICKS = 32  # of a sum's progress
 
 
 class Cluster:
-    """Tasks are pure functions of small arguments and of files. No data lives on a worker."""
+    """Tasks are pure functions of small arguments and of files. A worker holds nothing that cannot be made again."""
 
     def __init__(self, client: Client, timeout: float, log: Callable[[str], None]) -> None:
         self._client, self.timeout, self.log = client, timeout, log
@@ -83,7 +90,7 @@ class Cluster:
             tasks: dict[Any, Any] = {
                 (name, n): (partial(_partition, __version__, function, items[i]),) for n, i in enumerate(indexes)
             }
-            # The model travels with each task, since scattered data dies with its worker. Dask need not warn of that.
+            # With no run folder, as in `dcse score`, the model travels with each task. Dask need not warn of that.
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
                 # `compute` and the optimizer each end a partition with one more task, which waits behind the next one.
                 bag = self._client.persist(dask.bag.Bag(tasks, name, len(tasks)), optimize_graph=False)
@@ -102,9 +109,54 @@ class Cluster:
                 yield ready.pop(following)
                 following += 1
 
+    def reduce(
+        self,
+        function: Callable[[Item], Part],
+        items: Sequence[Item],
+        add: Callable[[Part, Part], Part],
+        finish: Callable[[Part], Any] = same,
+        advance: Callable[[float], None] | None = None,
+    ) -> Any:
+        """What `finish` makes of `tree.add_up`, on a worker. `advance` is told of each share of the items that is done.
+
+        Parts go from worker to worker, and Dask makes a lost one again.
+        """
+        if len(items) == 2 and finish is same and not advance:  # a task for one addition would cost more than it saves
+            return add(*self.map(function, items))
+        levels = (_BRANCHES_A_THREAD * max(self._watch.threads, 1) - 1).bit_length()
+        ticks = min(_MOST_TICKS, len(items), 2**levels) if advance else 0
+
+        def launch(indexes: Sequence[int]) -> list[Future]:
+            name, tasks, lowest = uuid.uuid4().hex, dict[Any, Any](), list[Any]()
+
+            def node(own: Sequence[Item], levels: int, end: Callable[[Any], Any]) -> Any:
+                if not levels or len(own) == 1:
+                    lowest.append(key := (f"dcse-branch-{name}", len(lowest)))
+                    tasks[key] = (partial(_partition, __version__, partial(_branch, function, add, end), own),)
+                    return key
+                down = min(levels, _LEVELS_A_TASK)
+                below = [node(some, levels - down, same) for some in branches(own, down)]
+                tasks[key := (f"dcse-sum-{name}", len(tasks))] = (partial(_sum, __version__, add, end), *below)
+                return key
+
+            keys = [node(items, levels, finish)]
+            for tick in range(1, ticks + 1):
+                keys.append((f"dcse-tick-{name}", tick))
+                tasks[keys[-1]] = (_tick, lowest[len(lowest) * tick // ticks - 1])
+            return list(self._client.get(tasks, [keys[index] for index in indexes], sync=False))
+
+        # Every tick is waited for: to cancel a request would cancel others that Dask's client has batched with it.
+        for index, result in self._drive(launch, 1 + ticks, lambda: 1 + ticks):
+            if not index:
+                total = result
+            elif advance:
+                advance(1 / ticks)
+        return total
+
     def _drive(
         self, launch: Callable[[Sequence[int]], list[Future]], count: int, horizon: Callable[[], int]
     ) -> Iterator[tuple[int, Any]]:
+        """A task gives a list of its one result, as a bag's partition does, or else an error."""
         running: dict[Pending, tuple[int, Future]] = {}
         ended: queue.SimpleQueue[Pending] = queue.SimpleQueue()
         deaths: Counter[int] = Counter()
@@ -134,7 +186,7 @@ class Cluster:
                     continue
                 index, future = running.pop(pending)
                 try:
-                    (result,) = pending.result()
+                    answer = pending.result()
                 except KilledWorker:
                     deaths[index] += 1
                     if deaths[index] > _MOST_RESUBMISSIONS:
@@ -148,9 +200,9 @@ class Cluster:
                 except ImportError as error:
                     raise DcseError(f"a worker lacks a package: {error}. {RESUME}") from None
                 future.release()
-                if isinstance(result, DcseError):
-                    raise result
-                yield index, result
+                if isinstance(answer, DcseError):
+                    raise answer
+                yield index, answer[0]
                 self._watch.reset()
         finally:
             for pending, (_, future) in running.items():
@@ -158,5 +210,25 @@ class Cluster:
                 future.release()
 
 
-def _partition(version: str, function: Callable[[Any], Any], item: Any) -> list[Any]:
-    return [call(version, function, item)]
+class _Box(list[Any]):
+    """A task's one result. It travels in one piece: Dask would leave its arrays unaligned, which Arrow forbids."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (cloudpickle.dumps(list(self)),)
+
+
+def _partition(version: str, function: Callable[[Any], Any], item: Any) -> Any:
+    return call(version, lambda item: _Box([function(item)]), item)
+
+
+def _branch(function: Callable[[Any], Any], add: Callable[..., Any], end: Callable[[Any], Any], items: Any) -> Any:
+    return end(add_up(function, items, add))
+
+
+def _sum(version: str, add: Callable[..., Any], end: Callable[[Any], Any], *boxes: Any) -> Any:
+    error = next((box for box in boxes if isinstance(box, DcseError)), None)
+    return error or _partition(version, partial(_branch, itemgetter(0), add, end), boxes)
+
+
+def _tick(box: Any) -> Any:
+    return box if isinstance(box, DcseError) else [None]

@@ -1,50 +1,85 @@
-"""Which documents stay, and which form a group. Workers compare hashes; the coordinator never sees text."""
+"""Which documents stay, and which form a group. Workers compare hashes; the coordinator sees neither them nor text."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from dcse_dist.compute.workers import Workers, batches
+from dcse_dist.compute.workers import Workers
 from dcse_dist.corpus.chunks import CHUNK, KEY_COLUMNS, chunk_file, keys_file
 from dcse_dist.corpus.duplicates import band_links, group_labels
 from dcse_dist.corpus.records import matching_columns
 from dcse_dist.errors import InputError
 from dcse_dist.store.folder import Folder
 from dcse_dist.store.ids import hash_texts
-from dcse_dist.store.partitions import Receipt
+from dcse_dist.store.partitions import Output, Receipt, Store
+from dcse_dist.store.recipes import Recipe
 
+GROUPS_FILE = "work/read/groups.parquet"  # for each document of the scans, in order: whether it `stays`, its `group`
 _KEYS_A_TASK = 2**24
+_MOST_NAMES = 30
 _NONE = np.iinfo(np.uint64).max
 
 
+class _Found(NamedTuple):
+    ids: np.ndarray = np.zeros(0, np.uint64)  # of the texts
+    links: np.ndarray = np.zeros((0, 2), np.int64)  # between near-duplicates
+    values: np.ndarray = np.zeros(0, np.uint64)  # hashes of the documents' values of the column
+    names: tuple[str, ...] = ()  # some fields that the documents have
+
+    def added(self, other: "_Found") -> "_Found":
+        """Bands mostly repeat each other's links, so a document keeps only one, to the first of its group."""
+        links = np.concatenate([self.links, other.links])
+        if len(self.links) and len(other.links):
+            labels = group_labels(int(links.max()) + 1, [links])
+            links = np.column_stack([np.arange(len(labels)), labels])[labels != np.arange(len(labels))]
+        ids, values = np.concatenate([self.ids, other.ids]), np.concatenate([self.values, other.values])
+        return _Found(ids, links, values, tuple(sorted({*self.names, *other.names})[:_MOST_NAMES]))
+
+
 def find_groups(
-    folder: Folder, workers: Workers, scans: Sequence[Receipt], column: str | None, counts: Counter[str]
-) -> dict[str, np.ndarray]:
-    """For each document of the scans, in order: whether it `stays`, and its id among the `groups`."""
+    store: Store, recipe: Recipe, workers: Workers, scans: Sequence[Receipt], column: str | None
+) -> Receipt:
+    """The partition of `GROUPS_FILE`."""
     files = [keys_file(receipt.name.partition("/")[2]) for receipt in scans if receipt.notes["chunks"]]
     width = max(1, _KEYS_A_TASK // sum(receipt.counts.get("records", 0) for receipt in scans))
-    tasks = [KEY_COLUMNS[start : start + width] for start in range(0, len(KEY_COLUMNS), width)]
-    ids, *links = (
-        found for task in workers.map("duplicates", partial(_compare, folder, files), tasks) for found in task
-    )
+    tasks: list[tuple[str, ...] | str] = [KEY_COLUMNS[n : n + width] for n in range(0, len(KEY_COLUMNS), width)]
+    tasks += [chunk_file(chunk[0]) for receipt in scans for chunk in receipt.notes["chunks"]] if column else []
+    look, write = partial(_look, store.folder, files, column), partial(_write, column)
+    return workers.ensure_sum("duplicates", store, "read/grouping", recipe, look, tasks, _Found.added, write)
+
+
+def _look(folder: Folder, files: Sequence[str], column: str | None, task: tuple[str, ...] | str) -> _Found:
+    """A task is some columns of all the `files` of keys, or one chunk."""
+    return _hash_values(folder, str(column), task) if isinstance(task, str) else _compare(folder, files, task)
+
+
+def _write(column: str | None, found: _Found, output: Output) -> None:
+    ids, counts = found.ids, output.counts
     stays = np.zeros(len(ids), bool)
     stays[np.unique(ids, return_index=True)[1]] = True
-    groups = _smallest(group_labels(len(ids), links), ids)
+    groups = _smallest(group_labels(len(ids), [found.links]), ids)
     counts["left out: exact duplicate"] = int((~stays).sum())
     counts["near-duplicates, grouped with another"] = int((stays & (groups != ids)).sum())
     if column:
-        values = np.where(stays, _column_values(folder, workers, scans, column), _NONE)
+        if (found.values == _NONE).all():
+            known = ", ".join(f'"{name}"' for name in found.names)
+            raise InputError(
+                f'--group-column: no document has a value of "{column}". They have {known}. '
+                "A run from before format 2 stored no other fields: name its input files again."
+            )
+        values = np.where(stays, found.values, _NONE)
         valued = np.flatnonzero(values != _NONE)
-        labels = group_labels(len(ids), [*links, valued[band_links(values[valued])]])
+        labels = group_labels(len(ids), [found.links, valued[band_links(values[valued])]])
         # Named after the value, so that a book keeps its side of the split when chapters are added.
         named = _smallest(labels, values)
         groups = np.where(named != _NONE, named, groups)
         counts["groups"] = len(np.unique(groups))
         counts[f"documents without a value of {column}"] = int(stays.sum()) - len(valued)
-    return {"stays": stays, "groups": groups}
+    table = pa.table({"stays": stays, "group": groups})
+    output.write_table(GROUPS_FILE, table, table.schema)
 
 
 def _smallest(labels: np.ndarray, ids: np.ndarray) -> np.ndarray:
@@ -54,33 +89,20 @@ def _smallest(labels: np.ndarray, ids: np.ndarray) -> np.ndarray:
     return smallest[labels]
 
 
-def _compare(folder: Folder, files: Sequence[str], columns: Sequence[str]) -> list[np.ndarray]:
-    tables = [folder.read_table(file, columns) for file in files]
-    keys = {column: np.concatenate([table[column].to_numpy() for table in tables]) for column in columns}
-    return [found if column == "text" else band_links(found) for column, found in keys.items()]
+def _compare(folder: Folder, files: Sequence[str], columns: Sequence[str]) -> _Found:
+    keys = pa.concat_tables(folder.read_table(file, columns) for file in files)
+    parts = ((column, keys[column].to_numpy()) for column in columns)
+    return reduce(
+        _Found.added, (_Found(own) if name == "text" else _Found(links=band_links(own)) for name, own in parts)
+    )
 
 
-def _column_values(folder: Folder, workers: Workers, scans: Sequence[Receipt], column: str) -> np.ndarray:
-    chunks = [chunk_file(chunk[0]) for receipt in scans for chunk in receipt.notes["chunks"]]
-    found = workers.map("groups", partial(_hash_values, folder, column), batches(chunks))
-    values = np.concatenate([hashes for hashes, _ in found])
-    if (values == _NONE).all():
-        known = ", ".join(f'"{name}"' for name in sorted(set().union(*(names for _, names in found)))[:30])
-        raise InputError(
-            f'--group-column: no document has a value of "{column}". They have {known}. '
-            "A run from before format 2 stored no other fields: name its input files again."
-        )
-    return values
-
-
-def _hash_values(folder: Folder, column: str, chunks: Sequence[str]) -> tuple[np.ndarray, set[str]]:
-    """A hash of each document's value, and the fields that the documents have."""
+def _hash_values(folder: Folder, column: str, chunk: str) -> _Found:
     texts, names = [], set[str]()
-    for chunk in chunks:
-        for row in folder.read_table(chunk, ["name", "source", "date", "metadata"], CHUNK).to_pylist():
-            own = {"id": row["name"], "source": row["source"], "date": row["date"]}
-            fields: dict[str, Any] = {name: text for name, text in (own | dict(row["metadata"] or ())).items() if text}
-            texts.append(next((fields[name].strip() for name in matching_columns(fields, column)), ""))
-            names.update(list(fields)[:30] if len(names) < 30 else ())
+    for row in folder.read_table(chunk, ["name", "source", "date", "metadata"], CHUNK).to_pylist():
+        own = {"id": row["name"], "source": row["source"], "date": row["date"]}
+        fields: dict[str, Any] = {name: text for name, text in (own | dict(row["metadata"] or ())).items() if text}
+        texts.append(next((fields[name].strip() for name in matching_columns(fields, column)), ""))
+        names.update(list(fields)[:_MOST_NAMES] if len(names) < _MOST_NAMES else ())
     hashes = hash_texts(f"group {text}" for text in texts)
-    return np.where(np.array(list(map(bool, texts))), hashes, _NONE), names
+    return _Found(values=np.where(np.array(list(map(bool, texts))), hashes, _NONE), names=tuple(sorted(names)))

@@ -1,13 +1,14 @@
 """Narrative cloze: after eight events of one actor, which of five events comes next?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.compute.workers import Workers, batches
+from dcse_dist.compute.tree import join_tables
+from dcse_dist.compute.workers import Workers
 from dcse_dist.evaluation.baselines import UNSEEN
 from dcse_dist.evaluation.intervals import accuracies
 from dcse_dist.evaluation.negatives import random_partners
@@ -58,11 +59,10 @@ def held_out_questions(layout: Layout, seed: int, workers: Workers) -> Questions
     if layout.test[0].split.column != "group_id":
         return None
     share = min(1 / _TEST_PAIRS_A_QUESTION, MOST_QUESTIONS / sum(part.size for part in layout.test))
-    found = workers.map("cloze", partial(_gather, seed, share), batches(layout.test))
-    tables = [table for some in found for table in some]
-    if sum(map(len, tables)) < CHOICES * (CONTEXT + 1):
+    if not layout.test[0].folder.exists("events"):  # pairs of format 1
         return None
-    return Questions.of(pa.concat_tables(tables).combine_chunks(), seed)
+    (events,) = workers.reduce(partial(_gather, seed, share), layout.test, join_tables, step="cloze")
+    return Questions.of(events.combine_chunks(), seed) if len(events) >= CHOICES * (CONTEXT + 1) else None
 
 
 def story_runs(events: pa.Table, most: int, seed: int) -> np.ndarray:
@@ -87,19 +87,13 @@ def without_giveaways(events: pa.Table) -> pa.Table:
     return events.filter(np.repeat(fair, CONTEXT + 1))
 
 
-def _gather(seed: int, share: float, selections: Sequence[Selection]) -> list[pa.Table]:
-    tables = []
-    for selection in selections:
-        folder, file = selection.folder, selection.pieces[0].file.replace("pairs/", "events/", 1)
-        if not folder.exists(file):  # pairs of format 1
-            continue
-        ids = folder.read_table(file, ["event_id", "doc_id", "group_id", "chain", "step"])
-        held_out = np.flatnonzero(selection.split.held_out(ids))
-        rows = held_out[story_runs(ids.take(held_out), int(np.ceil(share * selection.size)), seed)].ravel()
-        if len(rows):
-            needed, places = np.unique(rows, return_inverse=True)
-            tables.append(without_giveaways(folder.read_rows(file, needed, ["group_id", *_TREE]).take(places)))
-    return tables
+def _gather(seed: int, share: float, selection: Selection) -> tuple[pa.Table]:
+    folder, file = selection.folder, selection.pieces[0].file.replace("pairs/", "events/", 1)
+    ids = folder.read_table(file, ["event_id", "doc_id", "group_id", "chain", "step"])
+    held_out = np.flatnonzero(selection.split.held_out(ids))
+    rows = held_out[story_runs(ids.take(held_out), int(np.ceil(share * selection.size)), seed)].ravel()
+    needed, places = np.unique(rows, return_inverse=True)
+    return (without_giveaways(folder.read_rows(file, needed, ["group_id", *_TREE]).take(places)),)
 
 
 def _evidence(method: str, scores: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The tests on held-out documents: negatives, order and cloze. The test set is bounded, so it is gathered."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.compute.workers import Workers, batches
+from dcse_dist.compute.tree import join_tables
+from dcse_dist.compute.workers import Workers
 from dcse_dist.encoding.vectors import Vectors
 from dcse_dist.evaluation import order
 from dcse_dist.evaluation.auc import bootstrap
@@ -71,29 +71,25 @@ def _against_negatives(pairs: pa.Table, scored: pa.Table, seed: int) -> dict[str
 
 
 def _test_set(layout: Layout, seed: int, workers: Workers) -> pa.Table:
-    gathered = workers.map("test pairs", partial(_gather, seed), batches(layout.test))
-    positives, same_document = (pa.concat_tables(tables).combine_chunks() for tables in zip(*gathered, strict=True))
+    positives, same_document = workers.reduce(partial(_gather, seed), layout.test, join_tables, step="test pairs")
     partners = random_partners(from_hex(positives["group_id"]), np.random.default_rng([seed, 2**34]))
     random = _with_y(positives.filter(partners >= 0), positives.take(partners[partners >= 0]), "y")
     kinds = {"positive": positives, "random": random, "same_document": same_document}
     return pa.concat_tables(table.append_column("kind", pa.repeat(kind, len(table))) for kind, table in kinds.items())
 
 
-def _gather(seed: int, selections: Sequence[Selection]) -> tuple[pa.Table, pa.Table]:
-    """The test pairs of some partitions, and their same-document negatives."""
-    positives, negatives = [], []
-    for selection in selections:
-        folder, (piece,) = selection.folder, selection.pieces
-        rows = selection.rows(piece)
-        positives.append(folder.read_rows(piece.file, rows))
-        partners, sides = same_document_partners(folder.read_table(piece.file, PLACE_COLUMNS), rows, seed)
-        needed = np.union1d(partners[partners >= 0], rows[:1])
-        events = folder.read_rows(piece.file, needed)
-        for number, side in enumerate(SIDES):
-            chosen = (partners >= 0) & (sides == number)
-            donors = events.take(np.searchsorted(needed, partners[chosen]))
-            negatives.append(_with_y(positives[-1].filter(chosen), donors, side))
-    return pa.concat_tables(positives), pa.concat_tables(negatives)
+def _gather(seed: int, selection: Selection) -> tuple[pa.Table, pa.Table]:
+    """The test pairs of a partition, and their same-document negatives."""
+    folder, (piece,), negatives = selection.folder, selection.pieces, []
+    rows = selection.rows(piece)
+    partners, sides = same_document_partners(folder.read_table(piece.file, PLACE_COLUMNS), rows, seed)
+    needed = np.union1d(partners[partners >= 0], rows)
+    pairs = folder.read_rows(piece.file, needed)
+    positives = pairs.take(np.searchsorted(needed, rows))
+    for number, side in enumerate(SIDES):
+        chosen = (partners >= 0) & (sides == number)
+        negatives.append(_with_y(positives.filter(chosen), pairs.take(np.searchsorted(needed, partners[chosen])), side))
+    return positives, pa.concat_tables(negatives)
 
 
 def _with_y(pairs: pa.Table, donors: pa.Table, side: str) -> pa.Table:

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
+from operator import add
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from dcse_dist.compute.workers import Workers, batches
+from dcse_dist.compute.tree import union
+from dcse_dist.compute.workers import Workers
 from dcse_dist.encoding.items import kind_of
 from dcse_dist.encoding.vectors import Vectors
-from dcse_dist.encoding.vocabulary import Vocabulary, add_counts, build_forests
+from dcse_dist.encoding.vocabulary import Vocabulary, build_forests
 from dcse_dist.evaluation import baselines
 from dcse_dist.evaluation.splits import Layout, Selection
 from dcse_dist.method.kernel import unit_rows
@@ -65,24 +67,39 @@ def _cosines(pairs: pa.Table, vocabulary: Vocabulary) -> np.ndarray:
 
 
 def _verb_baselines(layout: Layout, pairs: pa.Table, vectors: Vectors, workers: Workers) -> dict[str, np.ndarray]:
-    counted = add_counts(workers.map("baselines", _count_verbs, batches(layout.shards)))
-    both = pa.concat_tables([counted.select(_VERB_COLUMNS), pairs.select(_VERB_COLUMNS)])
-    named = [pc.binary_join_element_wise(both[f"{side}_slot"], both[f"{side}_verb"], " ") for side in SIDES]
-    encoded = pa.concat_arrays([names.combine_chunks() for names in named]).dictionary_encode()
-    x, y = encoded.indices.to_numpy().reshape(2, -1)
-    size, seen = len(encoded.dictionary), len(counted)
-    counts = sparse.csr_array((counted["count"].to_numpy(), (x[:seen], y[:seen])), shape=(size, size))
-    parts = pc.split_pattern(encoded.dictionary, " ", max_splits=1)
+    """The coordinator sees the verbs, whose vectors it alone has. Their counts stay on the workers."""
+    names = union(workers.reduce(_verbs_in, layout.shards, union, step="verbs"), *_verbs(pairs))
+    parts = pc.split_pattern(names, " ", max_splits=1)
     rows = vectors.rows(pc.list_element(parts, 1))
-    verb_vectors = vectors.matrix[rows] * (rows >= 0)[:, None]
     slots = pc.equal(pc.list_element(parts, 0), "object").to_numpy(zero_copy_only=False)
+    score = partial(_score_verbs, vectors.matrix[rows] * (rows >= 0)[:, None], slots, *_numbered(names, pairs))
+    return dict(workers.reduce(partial(_count_verbs, names), layout.shards, add, score, "baselines"))
+
+
+def _verbs(pairs: pa.Table) -> list[pa.Array]:
+    """Each side's slots and verbs."""
+    named = (pc.binary_join_element_wise(pairs[f"{side}_slot"], pairs[f"{side}_verb"], " ") for side in SIDES)
+    return [names.combine_chunks() for names in named]
+
+
+def _verbs_in(shard: Selection) -> pa.Array:
+    return union(*_verbs(shard.read(_VERB_COLUMNS)))
+
+
+def _numbered(names: pa.Array, pairs: pa.Table) -> list[np.ndarray]:
+    return [pc.index_in(side, names).to_numpy() for side in _verbs(pairs)]
+
+
+def _count_verbs(names: pa.Array, shard: Selection) -> sparse.csr_array:
+    places = tuple(_numbered(names, shard.read(_VERB_COLUMNS)))
+    return sparse.csr_array((np.ones(shard.size, np.int64), places), shape=(len(names), len(names)))
+
+
+def _score_verbs(
+    vectors: np.ndarray, slots: np.ndarray, x: np.ndarray, y: np.ndarray, counts: sparse.csr_array
+) -> dict[str, np.ndarray]:
     return {
-        "pmi": baselines.pmi(counts, x[seen:], y[seen:]),
-        "conditional": baselines.conditional(counts, x[seen:], y[seen:]),
-        "fixed_phsic": baselines.fixed_phsic(counts, verb_vectors, slots, x[seen:], y[seen:]),
+        "pmi": baselines.pmi(counts, x, y),
+        "conditional": baselines.conditional(counts, x, y),
+        "fixed_phsic": baselines.fixed_phsic(counts, vectors, slots, x, y),
     }
-
-
-def _count_verbs(shards: Sequence[Selection]) -> pa.Table:
-    tables = (shard.read(_VERB_COLUMNS) for shard in shards)
-    return add_counts(table.append_column("count", pa.repeat(1, len(table))) for table in tables)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.compute.workers import Workers, batches
+from dcse_dist.compute.workers import Workers
 from dcse_dist.errors import InputError
 from dcse_dist.method.shards import SHARD_PAIRS
 from dcse_dist.settings import Settings
@@ -108,8 +108,7 @@ def lay_out(folder: Folder, receipts: Sequence[Receipt], settings: Settings, wor
     sizes = np.array([receipt.counts["pairs"] for receipt in partitions])
     share = _share(settings, int(sizes.sum()))
     split = Split("group_id" if settings.split == "document" else "pair_id", settings.split_seed, share)
-    counted = workers.map("split", partial(_count_held_out, folder, split), batches(files))
-    held_out = np.concatenate(counted)
+    held_out = np.array(workers.gather("split", partial(_count_held_out, folder, split), files), np.int64)
     if sizes.sum() < 2:
         raise InputError("one pair is too few to learn from: give more text")
     if (sizes - held_out).sum() < 2:
@@ -152,8 +151,8 @@ def _share(settings: Settings, pairs: int) -> float:
     return max(share, min(0.5, 1.5 * settings.test_pairs / pairs)) if settings.test_pairs else 0.0
 
 
-def _count_held_out(folder: Folder, split: Split, files: Sequence[str]) -> np.ndarray:
-    return np.array([split.held_out(folder.read_table(file, [split.column])).sum() for file in files])
+def _count_held_out(folder: Folder, split: Split, file: str) -> int:
+    return int(split.held_out(folder.read_table(file, [split.column])).sum())
 
 
 def _in_proportion(available: np.ndarray, wanted: int) -> np.ndarray:

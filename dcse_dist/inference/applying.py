@@ -40,7 +40,7 @@ class Knowledge:
         links, types = Links.read(folder), Types(**folder.read_arrays(TYPES_FILE))
         steps = read_table(folder, "scripts", ["script_id", "step", "event"])
         repertoire = links.events.filter(pc.is_in(links.events["event"], steps["event"].combine_chunks()))
-        return cls(model, types, Sought.of(folder, WORDS), repertoire, steps.to_pylist())
+        return cls(model, types, Sought.read(folder, WORDS), repertoire, steps.to_pylist())
 
     def tables(self, events: pa.Table, pairs: pa.Table, vocabulary: Vocabulary) -> dict[str, pa.Table]:
         types = label_events(events, self.types)

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.compute.tree import Reduce
+from dcse_dist.knowledge.scans import scan
 from dcse_dist.language.stopwords import STOP_WORDS
 from dcse_dist.store.folder import Folder
 from dcse_dist.store.schemas import SIDES
@@ -83,17 +85,28 @@ def caveat(statuses: Sequence[str | None], events: Sequence[str] = ()) -> str:
 
 
 def find_examples(
-    folder: Folder, wanted: Collection[Wanted], count: int, sorter: Sorter | None = None
+    folder: Folder, wanted: Collection[Wanted], count: int, sorter: Sorter | None = None, reduce: Reduce | None = None
 ) -> dict[Wanted, list[Example]]:
     """Up to `count` for each rule: its extractions, then other pairs that contain it. An export has none."""
+    files = [*([] if sorter else partitions(folder, "extractions")), *partitions(folder, "matches")]
+    return scan(partial(_examples_in, folder, wanted, count, sorter), files, partial(_best_of_both, count), reduce)
 
+
+def _examples_in(
+    folder: Folder, wanted: Collection[Wanted], count: int, sorter: Sorter | None, files: Sequence[str]
+) -> dict[Wanted, list[Example]]:
     def read(name: str, rule_ids: Collection[str]) -> Iterator[tuple[Wanted, Example]]:
         rows = rows_with(folder, name, "rule_id", rule_ids)
         for key, row in _some(rows, "rule_id", sorter, ["x_status", "y_status"], count):
             yield key, Example.of_pair(row)
 
-    files = [*([] if sorter else partitions(folder, "extractions")), *partitions(folder, "matches")]
     return _gather(wanted, count, (partial(read, name) for name in files))
+
+
+def _best_of_both(
+    count: int, first: Mapping[Wanted, list[Example]], second: Mapping[Wanted, list[Example]]
+) -> dict[Wanted, list[Example]]:
+    return {key: best(some + second[key], count) for key, some in first.items()}
 
 
 def find_events(

@@ -1,14 +1,18 @@
 """An example as it is shown: its sentences with the kept words marked, and its document's name."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import groupby
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from dcse_dist.compute.tree import Reduce
 from dcse_dist.knowledge.examples import Example, Spot
 from dcse_dist.knowledge.rules.containment import find
+from dcse_dist.knowledge.scans import scan
 from dcse_dist.store.folder import Folder
 from dcse_dist.store.ids import from_hex, mix
 from dcse_dist.store.tables import partitions, rows_with
@@ -32,9 +36,13 @@ class Passage(NamedTuple):
         return {"document": self.document, "text": "".join(self.parts), "marked": marked, "note": self.note}
 
 
-def passages_of(folder: Folder, examples: Sequence[Sequence[Example]]) -> list[list[Passage]]:
+def passages_of(
+    folder: Folder, examples: Sequence[Sequence[Example]], reduce: Reduce | None = None
+) -> list[list[Passage]]:
     places = {(example.doc_id, spot.sentence) for some in examples for example in some for spot in example.spots}
-    sentences, names = _sentences(folder, places), _names(folder, {document for document, _ in places})
+    sentences = scan(partial(_sentences, folder, places), partitions(folder, "parses"), or_, reduce)
+    documents = {document for document, _ in places}
+    names = scan(partial(_names, folder, documents), partitions(folder, "documents"), or_, reduce)
 
     def passage(example: Example) -> Passage:
         stretches: Stretches = [("", False)]
@@ -82,14 +90,14 @@ def _shortened(parts: list[str]) -> list[str]:
     return [cut(place, part) for place, part in enumerate(parts)]
 
 
-def _sentences(folder: Folder, places: Collection[Place]) -> dict[Place, dict[str, Any]]:
+def _sentences(folder: Folder, places: Collection[Place], files: Sequence[str]) -> dict[Place, dict[str, Any]]:
     def ids(table: pa.Table) -> np.ndarray:
         return mix(from_hex(table["doc_id"]), table["sentence"].to_numpy())
 
     columns = {"doc_id": pa.string(), "sentence": pa.int32()}
     listed = pa.Table.from_pylist([dict(zip(columns, place, strict=True)) for place in places], pa.schema(columns))
     wanted, found = np.sort(ids(listed)), dict[Place, dict[str, Any]]()
-    for name in partitions(folder, "parses"):
+    for name in files:
         if len(found) == len(places):
             break
         rows = np.flatnonzero(find(wanted, ids(folder.read_table(name, list(columns)))) >= 0)
@@ -98,10 +106,10 @@ def _sentences(folder: Folder, places: Collection[Place]) -> dict[Place, dict[st
     return found
 
 
-def _names(folder: Folder, documents: Collection[str]) -> dict[str, str]:
+def _names(folder: Folder, documents: Collection[str], files: Sequence[str]) -> dict[str, str]:
     """With the title, where the metadata have one."""
     names: dict[str, str] = {}
-    for name in partitions(folder, "documents"):
+    for name in files:
         if len(names) == len(documents):
             break
         for row in rows_with(folder, name, "doc_id", documents, ["doc_id", "name", "metadata"]).to_pylist():

@@ -1,14 +1,17 @@
 """Reading a finished run's results, and saying in words what they show."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.compute.tree import Reduce
 from dcse_dist.errors import InputError
 from dcse_dist.knowledge.rules import EITHER_ORDER, STRONGEST_FIRST
+from dcse_dist.knowledge.scans import scan
 from dcse_dist.settings import APPLY
 from dcse_dist.store.folder import Folder
 from dcse_dist.store.record import RunRecord, load_record
@@ -28,13 +31,24 @@ def finished_record(folder: Folder, stage: str) -> RunRecord:
     return record
 
 
-def strongest_rules(folder: Folder, top: int | None = None) -> pa.Table:
-    """Attested rules only. Each partition is sorted, so they are its first rows."""
+def strongest_rules(folder: Folder, top: int | None = None, reduce: Reduce | None = None) -> pa.Table:
+    """Attested rules only."""
+    return scan(partial(_heads, folder, top), partitions(folder, "rules"), partial(_strongest, top), reduce)
+
+
+def _heads(folder: Folder, top: int | None, files: Sequence[str]) -> pa.Table:
+    """Each partition is sorted, so its attested rules are its first rows."""
     heads = [RULES.empty_table()]
-    for name in partitions(folder, "rules"):
+    for name in files:
         strengths = folder.read_table(name, ["strength"])["strength"].to_numpy()
         heads.append(folder.read_rows(name, np.flatnonzero(strengths > 0)[:top], None, RULES))
-    return pa.concat_tables(heads).sort_by(STRONGEST_FIRST).slice(0, top)
+        heads = [_strongest(top, *heads)] if top else heads
+    return _strongest(top, *heads)
+
+
+def _strongest(top: int | None, *rules: pa.Table) -> pa.Table:
+    joined = pa.concat_tables(rules)
+    return joined.take(pc.sort_indices(joined, STRONGEST_FIRST)[:top])
 
 
 def fold(rules: pa.Table, top: int) -> list[dict[str, Any]]:

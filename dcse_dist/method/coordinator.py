@@ -1,16 +1,34 @@
-"""The parallel chain. The coordinator owns the state; it is handed the function that reaches the shards."""
+"""The parallel chain. The coordinator owns C; the subtrees stay with the shards, whose sum it is handed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from dcse_dist.method.half_sweep import MoveSettings, Part, Request
 
-Masks = tuple[Sequence[np.ndarray], Sequence[np.ndarray]]  # for x and for y, an array a shard
-# Runs `half_sweep` on every shard, with a key each, and yields the parts in the shards' order.
-MapShards = Callable[[Request, Masks, Sequence[int]], Iterable[Part]]
+
+class Sum(NamedTuple):
+    """Of some shards' parts."""
+
+    moment: np.ndarray
+    total: np.ndarray
+    counts: np.ndarray  # pairs, words, proposals, and those accepted
+
+    @classmethod
+    def of(cls, part: Part) -> "Sum":
+        return cls(part.moment, part.total, np.array([len(part.masks), part.words, part.proposed, part.accepted]))
+
+    def added(self, other: "Sum") -> "Sum":
+        moment = np.add(self.moment, other.moment, dtype=np.float64)
+        return Sum(moment, self.total + other.total, self.counts + other.counts)
+
+
+class Shards(Protocol):
+    def __len__(self) -> int: ...
+
+    def half_sweep(self, request: Request, sweep: int, keys: list[int]) -> Sum:
+        """Each shard's half of this sweep, with a key each. Sweep 0 only sums the subtrees of the start."""
 
 
 class Target(Protocol):
@@ -33,17 +51,13 @@ class Target(Protocol):
 
 @dataclass(frozen=True)
 class State:
-    """All that a checkpoint needs: randomness comes from the seed and the sweep's number."""
+    """All that a checkpoint needs beside the subtrees: randomness comes from the seed and the sweep's number."""
 
     sweep: int
-    masks: Masks
+    size: int  # pairs
     moment: np.ndarray  # C, (k, k), x by y
     means: np.ndarray  # (2, k)
     words: tuple[int, int]  # content words kept on each side
-
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.masks[0]))
 
 
 @dataclass(frozen=True)
@@ -58,20 +72,18 @@ class Diagnostics:
     words_kept: float  # content words per subtree
 
 
-def start(masks: Masks, rank: int, map_shards: MapShards) -> State:
-    """The state of the given subtrees. The first pass finds x's mean, the second y's and C."""
-    state = State(0, masks, np.zeros((rank, rank)), np.zeros((2, rank)), (0, 0))
+def start(rank: int, shards: Shards) -> State:
+    """The first pass finds x's mean, the second y's and C."""
+    state = State(0, 0, np.zeros((rank, rank)), np.zeros((2, rank)), (0, 0))
     for side in (0, 1):
         request = Request(
             side, state.moment, 0.0, state.means[side], state.means[1 - side], MoveSettings(0, 0.0, False)
         )
-        state, _ = _gather(state, side, map_shards(request, masks, [0] * len(masks[0])))
+        state = _after(state, side, shards.half_sweep(request, 0, [0] * len(shards)))
     return state
 
 
-def sweep(
-    state: State, target: Target, steps: int, word_cost: float, seed: int, map_shards: MapShards
-) -> tuple[State, float]:
+def sweep(state: State, target: Target, steps: int, word_cost: float, seed: int, shards: Shards) -> tuple[State, float]:
     """Move all x subtrees, then all y subtrees. Returns the new state and the share of proposals accepted."""
     proposals, tally = MoveSettings(steps, word_cost, target.content_only), np.zeros(2)
     for side in (0, 1):
@@ -80,9 +92,8 @@ def sweep(
         request = Request(
             side, field.T if side else field, target.own_weight, state.means[side], state.means[1 - side], proposals
         )
-        keys = rng.integers(0, 2**63, len(state.masks[0])).tolist()
-        state, counts = _gather(state, side, map_shards(request, state.masks, keys))
-        tally += counts
+        found = shards.half_sweep(request, state.sweep + 1, rng.integers(0, 2**63, len(shards)).tolist())
+        state, tally = _after(state, side, found), tally + found.counts[2:]
     return replace(state, sweep=state.sweep + 1), float(tally[1] / max(tally[0], 1))
 
 
@@ -99,27 +110,8 @@ def diagnose(state: State, target: Target, word_cost: float, acceptance: float |
     )
 
 
-def pack_masks(masks: Masks) -> dict[str, np.ndarray]:
-    return {"sizes": np.array(list(map(len, masks[0]))), "x": np.concatenate(masks[0]), "y": np.concatenate(masks[1])}
-
-
-def unpack_masks(arrays: Mapping[str, np.ndarray]) -> Masks:
-    cuts = np.cumsum(arrays["sizes"])[:-1]
-    return np.split(arrays["x"], cuts), np.split(arrays["y"], cuts)
-
-
-def _gather(state: State, side: int, parts: Iterable[Part]) -> tuple[State, np.ndarray]:
-    """Add the parts in float64 and in the shards' order, so that the sum does not depend on the workers."""
-    moment, total = np.zeros_like(state.moment), np.zeros(len(state.moment))
-    masks, words, tally = [], 0, np.zeros(2)
-    for part in parts:
-        moment += part.moment
-        total += part.total
-        masks.append(part.masks)
-        words += part.words
-        tally += (part.proposed, part.accepted)
-    means = state.means.copy()
-    means[side] = total / state.size
-    if side == 0:
-        return State(state.sweep, (masks, state.masks[1]), moment, means, (words, state.words[1])), tally
-    return State(state.sweep, (state.masks[0], masks), moment.T.copy(), means, (state.words[0], words)), tally
+def _after(state: State, side: int, found: Sum) -> State:
+    (size, words), means = found.counts[:2].tolist(), state.means.copy()
+    means[side] = found.total / size
+    moment = np.array(found.moment.T if side else found.moment, np.float64, order="C")
+    return State(state.sweep, size, moment, means, (state.words[0], words) if side else (words, state.words[1]))

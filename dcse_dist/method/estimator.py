@@ -14,14 +14,13 @@ from dcse_dist.encoding.vectors import Vectors
 from dcse_dist.encoding.whitening import Whitening
 from dcse_dist.method import factorization
 from dcse_dist.method.cholesky import CholeskyMap
-from dcse_dist.method.coordinator import Masks
 from dcse_dist.method.kernel import Kernel
 from dcse_dist.method.model import Model
 from dcse_dist.method.objectives import objective_named
 from dcse_dist.method.settings import FitSettings
 from dcse_dist.method.shards import Pairs, Shard, encode
 from dcse_dist.method.training import Training
-from dcse_dist.method.workspace import Workspace
+from dcse_dist.method.workspace import Kept, Workspace
 from dcse_dist.settings import Settings
 
 GOOD_COVERAGE = 0.8
@@ -31,12 +30,12 @@ GOOD_COVERAGE = 0.8
 class Fit:
     model: Model
     trace: list[dict[str, Any]]
-    masks: Masks | None  # see `Fitted`
+    masks: Sequence[Kept] | None  # see `Fitted`
     counts: dict[str, int]
     metrics: dict[str, Any]  # the part of metrics.json that needs no test pairs
 
     def masks_of(self, shard: Shard) -> list[np.ndarray] | None:
-        return [side[shard.number] for side in self.masks] if self.masks else None
+        return list(self.masks[shard.number]()["masks"]) if self.masks else None
 
 
 def prepare(pairs: Sequence[Pairs], vectors: Vectors | None, settings: FitSettings, workspace: Workspace) -> Training:

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.compute.workers import batches
 from dcse_dist.encoding.forest import Forest
 from dcse_dist.encoding.items import kind_of
 from dcse_dist.encoding.label_vectors import identity_vectors
@@ -40,8 +39,7 @@ def factorize(
     """Arrays and tables by name. Without a `source`, `labels` has the words that get identity vectors."""
     stop_words = kind_of(settings.items).stop_words
     share = min(1.0, settings.sample_pairs / sum(part.size for part in pairs))
-    surveys = list(workspace.map(partial(_survey, share, settings.seed), batches(pairs), "vocabulary"))
-    counted, sample = add_counts(words for words, _ in surveys), pa.concat_tables(trees for _, trees in surveys)
+    counted, sample = workspace.reduce(partial(_survey, share, settings.seed), pairs, _add_surveys, step="vocabulary")
     counted = counted.filter(may_be_content(counted["word"], stop_words))
     if not len(counted):
         raise InputError("the training pairs have no content word: there is nothing to learn from")
@@ -89,15 +87,17 @@ def factorize(
     }
 
 
-def _survey(share: float, seed: int, parts: Sequence[Pairs]) -> tuple[pa.Table, pa.Table]:
-    """The word counts of `parts`, and this `share` of their pairs."""
-    counts, samples = [], []
-    for part in parts:
-        pairs = part.read(SCORED_COLUMNS)
-        counts.append(count_words([pairs]))
-        rows = np.random.default_rng(seed).choice(len(pairs), int(np.ceil(share * len(pairs))), replace=False)
-        samples.append(pairs.take(np.sort(rows)))
-    return add_counts(counts), pa.concat_tables(samples)
+Survey = tuple[pa.Table, pa.Table]  # word counts, and a sample of the pairs
+
+
+def _survey(share: float, seed: int, part: Pairs) -> Survey:
+    pairs = part.read(SCORED_COLUMNS)
+    rows = np.random.default_rng(seed).choice(len(pairs), int(np.ceil(share * len(pairs))), replace=False)
+    return count_words([pairs]), pairs.take(np.sort(rows))
+
+
+def _add_surveys(first: Survey, second: Survey) -> Survey:
+    return add_counts([first[0], second[0]]), pa.concat_tables([first[1], second[1]]).combine_chunks()
 
 
 def _sample_subtrees(forests: Sequence[Forest], vectors: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -11,24 +11,37 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dcse_dist.compute.tree import Item, Part, same
 from dcse_dist.compute.workers import Workers
 from dcse_dist.method.shards import Pairs, Shard
-from dcse_dist.method.workspace import Arrays, Item, Kept, Workspace
+from dcse_dist.method.workspace import SWEEPS_KEPT, Arrays, Kept, MaskStore, Place, Workspace
 from dcse_dist.store.folder import DamagedError, Folder, array_bytes, arrays_bytes, checksum
+from dcse_dist.store.lease import Lease
 from dcse_dist.store.partitions import Output, Receipt, Store
 from dcse_dist.store.recipes import Recipe
+from dcse_dist.store.schemas import SIDES
 
-_CHECKPOINTS = "work/chain"
+_CHECKPOINTS, _MASKS = "work/chain", "work/masks"
 
 
 class RunWorkspace(Workspace):
     """`recipe` is the stage's, with the pairs and the vectors as its input."""
 
     def __init__(self, store: Store, workers: Workers, recipe: Recipe, sweeps: int) -> None:
-        super().__init__(workers.progress, workers.cluster.map)
+        super().__init__(workers.progress)
         self.receipts: list[Receipt] = []
         self._store, self._workers, self._sweeps = store, workers, sweeps
         self._recipe, self._chain = replace(recipe, settings={}), recipe.without("sweeps").fingerprint
+
+    def reduce(
+        self,
+        function: Callable[[Item], Part],
+        items: Sequence[Item],
+        add: Callable[[Part, Part], Part],
+        finish: Callable[[Part], Any] = same,
+        step: str | None = None,
+    ) -> Any:
+        return self._workers.reduce(function, items, add, finish, step)
 
     def share(self, name: str, uses: Mapping[str, Any], make: Callable[[], Mapping[str, Any]]) -> Kept:
         def write(output: Output) -> None:
@@ -47,8 +60,11 @@ class RunWorkspace(Workspace):
         # By the files' checksums too: a shared partition that was made again may differ from the lost one.
         recipe = self._using(uses).of(self._recipe.inputs, [receipt.files for receipt in self.receipts[:1]])
         tasks = [(_numbered(name, number), item) for number, item in enumerate(items)]
-        self.receipts += self._workers.map(f"{name}s", partial(_keep, self._store, recipe, make), tasks)
-        return [_kept(self._store.folder, numbered) for numbered, _ in tasks]
+        self.receipts += self._workers.gather(f"{name}s", partial(_keep, self._store, recipe, make), tasks)
+        return [kept(self._store.folder, name, number) for number in range(len(items))]
+
+    def mask_store(self) -> MaskStore:
+        return _MaskFiles(self._store.lease, self._chain)
 
     def checkpoint(self, sweep: int, state: Arrays) -> None:
         """The one before it stays too, in case this one is damaged later."""
@@ -58,12 +74,18 @@ class RunWorkspace(Workspace):
         for name in folder.names(_CHECKPOINTS):
             if name not in (self._checkpoint(sweep), self._checkpoint(sweep - 1)):
                 folder.remove(name)
+        wanted = [_masks_folder(self._chain, sweep - age) for age in range(SWEEPS_KEPT)]
+        for name in folder.names(_MASKS):
+            if name not in wanted:
+                folder.remove(name)
 
-    def resume(self) -> Arrays | None:
+    def resume(self, is_whole: Callable[[int], bool] = lambda sweep: True) -> Arrays | None:
         for name in reversed(self._store.folder.names(_CHECKPOINTS)):
             if self._checkpoint(0) <= name <= self._checkpoint(self._sweeps):
                 with suppress(DamagedError):
-                    return self._store.folder.read_arrays(name)
+                    state = self._store.folder.read_arrays(name)
+                    if is_whole(int(name.removesuffix(".npz").rpartition("-")[2])):
+                        return state
         return None
 
     def _checkpoint(self, sweep: int) -> str:
@@ -77,15 +99,50 @@ class RunWorkspace(Workspace):
 def stored_shards(folder: Folder, pairs: Iterable[Pairs], factorization: Receipt) -> list[Shard]:
     """The shards that `estimator.prepare` left in a run."""
     shared = _Shared.of(folder, factorization)
-    return [Shard(number, part, _kept(folder, _numbered("shard", number)), shared) for number, part in enumerate(pairs)]
+    return [Shard(number, part, kept(folder, "shard", number), shared) for number, part in enumerate(pairs)]
 
 
 def _numbered(name: str, number: int) -> str:
     return f"{name}-{number:05}"
 
 
-def _kept(folder: Folder, name: str) -> Kept:
-    return partial(folder.read_arrays, f"work/fit/{name}.npz")
+def kept(folder: Folder, name: str, number: int) -> Kept:
+    """What `keep_each` left in a run."""
+    return _File(folder, f"work/fit/{_numbered(name, number)}.npz")
+
+
+@dataclass(frozen=True)
+class _File:
+    folder: Folder
+    name: str
+
+    def __call__(self) -> Arrays:
+        return self.folder.read_arrays(self.name)
+
+
+def _masks_folder(chain: str, sweep: int) -> str:
+    return f"{_MASKS}/{chain}-{sweep:09}"
+
+
+@dataclass(frozen=True)
+class _MaskFiles:
+    """No name is used for two sweeps, so a worker that was given up for dead and writes late spoils nothing."""
+
+    lease: Lease
+    chain: str
+
+    def read(self, place: Place) -> np.ndarray:
+        return self.lease.folder.read_arrays(self._name(*place))["masks"]
+
+    def write(self, place: Place, masks: np.ndarray) -> None:
+        """It also removes the shard's oldest: the coordinator would take long over those of thousands."""
+        self.lease.check()
+        self.lease.folder.write(self._name(*place), arrays_bytes({"masks": masks}))
+        if place[0] > SWEEPS_KEPT:
+            self.lease.folder.remove(self._name(place[0] - SWEEPS_KEPT, *place[1:]))
+
+    def _name(self, sweep: int, side: int, shard: int) -> str:
+        return f"{_masks_folder(self.chain, sweep)}/{SIDES[side]}-{shard:05}.npz"
 
 
 def _keep(store: Store, recipe: Recipe, make: Callable[[Item], Arrays], task: tuple[str, Item]) -> Receipt:

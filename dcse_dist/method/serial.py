@@ -11,20 +11,23 @@ from dcse_dist.method.moves import accepts, choose, link, moves_after, moves_of,
 
 
 def sweep(
-    state: State, space: Space, forests: tuple[Forest, Forest], lam: float, word_cost: float, seed: int
+    state: State,
+    space: Space,
+    forests: tuple[Forest, Forest],
+    masks: np.ndarray,
+    lam: float,
+    word_cost: float,
+    seed: int,
 ) -> tuple[State, float]:
     """2N proposals, each for a subtree drawn uniformly (Eq. 8), with lam = beta / N^2.
 
-    `forests` hold all shards' trees, in order.
+    `forests` hold all shards' trees, in order. Their `masks` (2, N) are changed in place.
     """
-    masks = np.stack([np.concatenate(side) for side in state.masks])
     moment, means = np.array(state.moment, order="C"), state.means.copy()
     key = np.random.default_rng([seed, state.sweep]).integers(0, 2**64, dtype=np.uint64)
     acceptance = _propose(space, forests, masks, moment, means, float(lam), float(word_cost), key)
-    cuts = np.cumsum([len(shard) for shard in state.masks[0]])[:-1]
     x_words, y_words = (int(forest.words_kept(side).sum()) for forest, side in zip(forests, masks, strict=True))
-    sharded = (np.split(masks[0], cuts), np.split(masks[1], cuts))
-    return State(state.sweep + 1, sharded, moment, means, (x_words, y_words)), acceptance
+    return State(state.sweep + 1, state.size, moment, means, (x_words, y_words)), acceptance
 
 
 @inlined

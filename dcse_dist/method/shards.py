@@ -64,17 +64,13 @@ class Shard:
         return np.asarray(self.arrays()["vocabulary"])
 
     def forests(self) -> tuple[Forest, Forest]:
-        return _forests(self.arrays())
-
-    def space_and_forests(self) -> tuple[Space, tuple[Forest, Forest]]:
-        arrays = self.arrays()
-        return _space(self.shared, arrays["vocabulary"]), _forests(arrays)
+        return forests_of(self.arrays())
 
     def load(self) -> Encoded:
         arrays, shared = self.arrays(), self.shared()
         rows = arrays["vocabulary"]
         words = shared["words"]["word"].take(rows).combine_chunks()
-        return Encoded(words, _space(self.shared, rows), _forests(arrays), shared["vectors"][rows])
+        return Encoded(words, _space(self.shared, rows), forests_of(arrays), shared["vectors"][rows])
 
 
 def encode(shared: Kept, pairs: Pairs) -> Arrays:
@@ -87,6 +83,10 @@ def encode(shared: Kept, pairs: Pairs) -> Arrays:
         for side, forest in zip(SIDES, forests, strict=True)
         for name, array in forest._asdict().items()
     }
+
+
+def space_and_forests(shared: Kept, arrays: Arrays) -> tuple[Space, tuple[Forest, Forest]]:
+    return _space(shared, arrays["vocabulary"]), forests_of(arrays)
 
 
 def join(shards: Sequence[Shard]) -> tuple[Space, tuple[Forest, Forest]]:
@@ -105,7 +105,7 @@ def join(shards: Sequence[Shard]) -> tuple[Space, tuple[Forest, Forest]]:
     )
 
 
-def _forests(arrays: Arrays) -> tuple[Forest, Forest]:
+def forests_of(arrays: Arrays) -> tuple[Forest, Forest]:
     x, y = (Forest(*(arrays[f"{side}_{name}"] for name in Forest._fields)) for side in SIDES)
     return x, y
 

@@ -1,26 +1,24 @@
 """What an objective is given, and what it gives back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.encoding.forest import Forest
 from dcse_dist.encoding.items import kind_of
 from dcse_dist.encoding.vectors import Vectors
 from dcse_dist.encoding.vocabulary import Vocabulary, count_words
 from dcse_dist.encoding.whitening import Whitening
 from dcse_dist.method import coordinator
 from dcse_dist.method.cholesky import CholeskyMap
-from dcse_dist.method.coordinator import Masks
 from dcse_dist.method.features import Encoded
-from dcse_dist.method.half_sweep import Part, Request, half_sweep
 from dcse_dist.method.settings import FitSettings
 from dcse_dist.method.shards import Shard
-from dcse_dist.method.workspace import Arrays, Workspace
+from dcse_dist.method.subtrees import Subtrees
+from dcse_dist.method.workspace import Arrays, Kept, Workspace
 
 if TYPE_CHECKING:
     from dcse_dist.method.model import Model
@@ -53,7 +51,7 @@ class Fitted:
     scorer: Scorer
     trace: list[dict[str, Any]]  # rows of schemas.TRACE
     spectrum: np.ndarray  # singular values of the dependence that was learnt
-    masks: Masks | None = None  # the training pairs' extractions; without them, the scorer finds those too
+    masks: Sequence[Kept] | None = None  # each shard's extractions; without them, the scorer finds those too
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ class Training:
         """The `moment`, `means` and `words` of the unpruned trees' `coordinator.State`."""
 
         def make() -> Arrays:
-            state = coordinator.start(self.first_masks("whole"), self.mapping.rank, self.map_shards)
+            state = coordinator.start(self.mapping.rank, self.subtrees("whole"))
             return {"moment": state.moment, "means": state.means, "words": np.array(state.words)}
 
         return self.workspace.share("whole", {}, make)()
@@ -99,21 +97,5 @@ class Training:
         vocabulary = Vocabulary.look_up(words, self.vectors, stop_words)
         return Encoded.of(pairs, vocabulary.words, vocabulary.embed(self.whitening, self.role_weight), self.mapping)
 
-    def first_masks(self, start: str) -> Masks:
-        masks = list(self.workspace.map(partial(_first_masks, start, self.settings.seed), self.shards, "start"))
-        return [x for x, _ in masks], [y for _, y in masks]
-
-    def map_shards(self, request: Request, masks: Masks, keys: Sequence[int]) -> Iterable[Part]:
-        """The coordinator's `MapShards`. The field travels with each task; nothing is scattered."""
-        return self.workspace.map(partial(_half_sweep, request), list(zip(self.shards, *masks, keys, strict=True)))
-
-
-def _first_masks(start: str, seed: int, shard: Shard) -> list[np.ndarray]:
-    rng = np.random.default_rng([seed, 2**33, shard.number])
-    choose = {"whole": Forest.whole, "root": Forest.roots, "random": lambda forest: forest.random(rng)}[start]
-    return [choose(forest) for forest in shard.forests()]
-
-
-def _half_sweep(request: Request, task: tuple[Shard, np.ndarray, np.ndarray, int]) -> Part:
-    shard, x_masks, y_masks, key = task
-    return half_sweep(*shard.space_and_forests(), (x_masks, y_masks), request, key)
+    def subtrees(self, start: str) -> Subtrees:
+        return Subtrees(self.workspace, self.shards, start, self.settings.seed)

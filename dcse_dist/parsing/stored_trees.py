@@ -1,15 +1,16 @@
 """Trees that this run or its donor has parsed before, found by their documents wherever those now lie."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from operator import add
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.compute.workers import Workers, batches
+from dcse_dist.compute.workers import Workers
 from dcse_dist.store.folder import DamagedError, Folder
 from dcse_dist.store.ids import from_hex
 from dcse_dist.store.migrations import parser_marks_of_1
@@ -46,38 +47,39 @@ def find_stored_trees(
     missing = sorted(wanted.keys() - {name for _, name in present})
     if not (spare and missing and recipe.models):
         return {}
-    surveys = workers.map("stored trees", partial(_survey, recipe), batches(spare))
-    if not (found := [entry for survey in surveys for entry in survey]):
-        return {}
-    stored, ids = [trees for trees, _ in found], np.concatenate([own for _, own in found])
-    ids, first = np.unique(ids, return_index=True)
-    owners = np.repeat(np.arange(len(found)), [len(own) for _, own in found])[first]
     files = sorted({wanted[name] for name in missing})
-    listed = workers.map("stored trees", partial(_ids, store.folder), batches(files))
-    sources = {}
-    for file, own in zip(files, (own for batch in listed for own in batch), strict=True):
-        places = np.searchsorted(ids, own).clip(max=len(ids) - 1)
-        sources[file] = [stored[owner] for owner in np.unique(owners[places[ids[places] == own]])]
-    return {name: sources[wanted[name]] for name in missing}
+    sources = workers.reduce(partial(_survey, store.folder, recipe), [*spare, *files], add, _match, "stored trees")
+    return {name: sources.get(wanted[name], []) for name in missing}
 
 
-def _survey(recipe: Recipe, partitions: Iterable[tuple[Folder, str]]) -> list[tuple[StoredTrees, np.ndarray]]:
-    """The intact partitions that this parser made, with their documents' ids."""
-    found, marks = [], {}
-    for folder, name in partitions:
-        if not (receipt := intact_receipt(folder, name)) or not receipt.counts.get("sentences"):
-            continue
-        if "format" in receipt.recipe.revisions:
-            if folder not in marks:
-                marks[folder] = parser_marks_of_1(folder, recipe.settings, recipe.models[PARSER_MODEL])
-            same = receipt.notes["method"] in marks[folder] and recipe.revisions["parser"] == 1
-        else:
-            same = not recipe.without("resolver").of().changes(receipt.recipe.without("resolver").of())
-        if same:
-            trees = StoredTrees.of(folder, receipt)
-            found.append((trees, np.unique(_ids(folder, [trees.file])[0])))
-    return found
+def _survey(run: Folder, recipe: Recipe, task: tuple[Folder, str] | str) -> list[tuple[StoredTrees | str, np.ndarray]]:
+    """The ids in a file of documents/, or in a partition of trees if that is intact and this parser made it."""
+    if isinstance(task, str):
+        return [(task, _ids(run, task))]
+    folder, name = task
+    if not (receipt := intact_receipt(folder, name)) or not receipt.counts.get("sentences"):
+        return []
+    if "format" in receipt.recipe.revisions:
+        marks = parser_marks_of_1(folder, recipe.settings, recipe.models[PARSER_MODEL])
+        same = receipt.notes["method"] in marks and recipe.revisions["parser"] == 1
+    else:
+        same = not recipe.without("resolver").of().changes(receipt.recipe.without("resolver").of())
+    trees = StoredTrees.of(folder, receipt)
+    return [(trees, _ids(folder, trees.file))] if same else []
 
 
-def _ids(folder: Folder, files: Sequence[str]) -> list[np.ndarray]:
-    return [from_hex(folder.read_table(file, ["doc_id"])["doc_id"]) for file in files]
+def _match(surveyed: Sequence[tuple[StoredTrees | str, np.ndarray]]) -> dict[str, list[StoredTrees]]:
+    """For each file of documents/, where its trees are."""
+    if not (found := [(trees, own) for trees, own in surveyed if isinstance(trees, StoredTrees)]):
+        return {}
+    ids, first = np.unique(np.concatenate([own for _, own in found]), return_index=True)
+    owners, sources = np.repeat(np.arange(len(found)), [len(own) for _, own in found])[first], {}
+    for file, own in surveyed:
+        if isinstance(file, str):
+            places = np.searchsorted(ids, own).clip(max=len(ids) - 1)
+            sources[file] = [found[owner][0] for owner in np.unique(owners[places[ids[places] == own]])]
+    return sources
+
+
+def _ids(folder: Folder, file: str) -> np.ndarray:
+    return np.unique(from_hex(folder.read_table(file, ["doc_id"])["doc_id"]))

@@ -58,7 +58,7 @@ def run_job(prepared: Prepared, progress: Progress, overwrite: bool, client: Cli
             # Only now, so that a cluster that cannot work costs no result.
             _discard_outdated(record, steps, lease, progress)
             _record_job(record, prepared, steps, progress)
-            given = Given(settings, Recipe(), {}, prepared.files, store, Workers(cluster, progress))
+            given = Given(settings, Recipe(), {}, prepared.files, store, Workers(cluster, progress, folder))
             run_stages([(step.stage, step.recipe) for step in prepared.wanted(steps)], given, record)
 
 

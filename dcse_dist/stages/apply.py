@@ -1,13 +1,14 @@
 """What `dcse apply` runs after read and parse: the pair stage's work, then a saved model on its events."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from dcse_dist.encoding.vocabulary import Vocabulary
+from dcse_dist.compute.tree import union
+from dcse_dist.encoding.vocabulary import Vocabulary, count_words
 from dcse_dist.events.columns import side_by_side
 from dcse_dist.inference.applying import Knowledge
 from dcse_dist.inference.saved import SavedModel
@@ -41,33 +42,24 @@ def stage_of(saved: SavedModel, knowledge: Knowledge, identity: Identity) -> Sta
 
 def _run(saved: SavedModel, knowledge: Knowledge, given: Given) -> Outcome:
     paired = pair.pair_documents(given, f"{APPLY}/pairs-", _UNLABELLED).receipts
-    tasks = _Tasks(given.store.folder, saved, paired)
-    applied = given.workers.map("events", partial(_apply, given.store, given.recipe, knowledge), tasks)
+    words = given.workers.reduce(partial(_words, given.store.folder), paired, union, step="words")
+    vocabulary = Vocabulary.look_up(words, saved.vectors, saved.model.stop_words)  # workers may lack the vectors
+    applied = given.workers.map("events", partial(_apply, given.store, given.recipe, knowledge, vocabulary), paired)
     return Outcome.of([*paired, *applied])
 
 
-class _Tasks(Sequence[Any]):
-    """Each is made when a worker is about to take it. It carries its words' vectors, which workers may lack."""
-
-    def __init__(self, folder: Folder, saved: SavedModel, paired: Sequence[Receipt]) -> None:
-        self._folder, self._saved, self._paired = folder, saved, paired
-
-    def __len__(self) -> int:
-        return len(self._paired)
-
-    def __getitem__(self, number: Any) -> tuple[Receipt, Vocabulary]:
-        receipt = self._paired[number]
-        events = self._folder.read_table(f"{_UNLABELLED}/{_file(receipt)}", ["parents", "words", "slot", "negated"])
-        rows = np.arange(len(events))
-        return receipt, self._saved.vocabulary(side_by_side(events, rows, rows))
+def _words(folder: Folder, paired: Receipt) -> pa.Array:
+    events = folder.read_table(f"{_UNLABELLED}/{_file(paired)}", ["parents", "words", "slot", "negated"])
+    rows = np.arange(len(events))
+    return count_words([side_by_side(events, rows, rows)])["word"].combine_chunks()
 
 
 def _file(receipt: Receipt) -> str:
     return posixpath.basename(next(iter(receipt.files)))
 
 
-def _apply(store: Store, recipe: Recipe, knowledge: Knowledge, task: tuple[Receipt, Vocabulary]) -> Receipt:
-    (paired, vocabulary), file = task, _file(task[0])
+def _apply(store: Store, recipe: Recipe, knowledge: Knowledge, vocabulary: Vocabulary, paired: Receipt) -> Receipt:
+    file = _file(paired)
 
     def make(output: Output) -> None:
         events, pairs = (store.folder.read_table(f"{table}/{file}") for table in (_UNLABELLED, "pairs"))

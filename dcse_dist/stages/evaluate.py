@@ -1,9 +1,7 @@
 """The evaluate stage: extractions/ for all pairs; predictions/ and metrics.json for the held-out ones."""
 
-from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,12 +9,11 @@ from dcse_dist.encoding.vectors import load_vectors
 from dcse_dist.evaluation import held_out
 from dcse_dist.evaluation.splits import Layout
 from dcse_dist.knowledge.extractions import KEPT, PAIR_COLUMNS, write_extractions
-from dcse_dist.method.coordinator import unpack_masks
 from dcse_dist.method.model import Model
-from dcse_dist.method.run_workspace import stored_shards
+from dcse_dist.method.run_workspace import kept, stored_shards
 from dcse_dist.method.scorer import extract_pairs
 from dcse_dist.method.shards import Shard
-from dcse_dist.stages.fit import FINAL_MASKS
+from dcse_dist.method.subtrees import FINAL
 from dcse_dist.stages.stage import Given, Outcome, Stage
 from dcse_dist.store.folder import Folder, json_bytes
 from dcse_dist.store.partitions import Output, Receipt, Store
@@ -28,11 +25,9 @@ def _run(given: Given) -> Outcome:
     store, (factorization, fitted) = given.store, given.inputs["fit"].receipts
     layout = Layout.from_json(store.folder, fitted.notes["layout"])
     shards = stored_shards(store.folder, layout.shards, factorization)
-    masks: Sequence[Sequence[np.ndarray] | None] = [None] * len(shards)
-    if FINAL_MASKS in fitted.files:
-        masks = list(zip(*unpack_masks(store.folder.read_arrays(FINAL_MASKS)), strict=True))
-    recipe, tasks = given.recipe.of(fitted.fingerprint), list(zip(shards, masks, strict=True))
-    receipts = given.workers.map("extractions", partial(_extract, store, recipe), tasks)
+    recipe = given.recipe.of(fitted.fingerprint)
+    extract = partial(_extract, store, recipe, _model(store.folder), bool(fitted.notes["masks"]))
+    receipts = given.workers.map("extractions", extract, shards)
     return Outcome.of([*receipts, store.ensure("evaluate/test", recipe, partial(_test, given, layout))])
 
 
@@ -40,15 +35,14 @@ def _model(folder: Folder) -> Model:
     return Model.load(lambda name: folder.read(f"model/{name}"))
 
 
-def _extract(store: Store, recipe: Recipe, task: tuple[Shard, Sequence[np.ndarray] | None]) -> Receipt:
+def _extract(store: Store, recipe: Recipe, model: Model, has_masks: bool, shard: Shard) -> Receipt:
     """The training pairs of a shard, with the subtrees that the fit ended on, if it moved any."""
-    shard, masks = task
     name = f"train-{shard.number:05}"
 
     def make(output: Output) -> None:
         pairs = shard.pairs.read(PAIR_COLUMNS)
-        extracted = extract_pairs(_model(store.folder), pairs, shard.load(), masks)
-        write_extractions(output, name, "train", pairs, extracted)
+        masks = list(kept(store.folder, FINAL, shard.number)()["masks"]) if has_masks else None
+        write_extractions(output, name, "train", pairs, extract_pairs(model, pairs, shard.load(), masks))
 
     return store.ensure(f"evaluate/{name}", recipe, make)
 
@@ -76,7 +70,7 @@ STAGE = Stage(
     reads=("pair", "fit"),
     writes=("extractions/", "predictions/", "metrics.json", f"{KEPT}/", "work/evidence/"),  # the last is format 1's
     settings=(),
-    revisions={"evaluation": 5},
+    revisions={"evaluation": 6},
     function=_run,
     headline="extractions",
 )

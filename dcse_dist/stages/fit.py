@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -10,20 +12,20 @@ from dcse_dist.encoding.vectors import WordVectors, load_vectors
 from dcse_dist.evaluation.splits import lay_out
 from dcse_dist.knowledge.stored_model import load_model, load_prior
 from dcse_dist.method import estimator
-from dcse_dist.method.coordinator import pack_masks
 from dcse_dist.method.run_workspace import RunWorkspace
 from dcse_dist.method.settings import FitSettings
+from dcse_dist.method.subtrees import FINAL
 from dcse_dist.method.warm_up import begin_compiling, finish_compiling
 from dcse_dist.settings import IDENTITY, OPTIONS, Settings
 from dcse_dist.stages.stage import Given, Log, Outcome, Stage
 from dcse_dist.store.cache import files_checksum
-from dcse_dist.store.folder import Folder, arrays_bytes
-from dcse_dist.store.partitions import Output, stored_receipt
-from dcse_dist.store.recipes import Identity
+from dcse_dist.store.folder import Folder
+from dcse_dist.store.partitions import Output, Receipt, Store, stored_receipt
+from dcse_dist.store.recipes import Identity, Recipe
 from dcse_dist.store.record import PARSER_MODEL
 from dcse_dist.store.schemas import TRACE
 
-FINAL_MASKS = "work/fit/masks.npz"
+_MASKS = f"fit/{FINAL}-"
 
 
 def _models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) -> dict[str, Identity]:
@@ -63,15 +65,24 @@ def _run(given: Given) -> Outcome:
         for name, content in fit.model.files():
             output.write(f"model/{name}", content)
         output.write_table("trace.parquet", pa.Table.from_pylist(fit.trace, TRACE), TRACE)
-        if fit.masks:
-            output.write(FINAL_MASKS, arrays_bytes(pack_masks(fit.masks)))
         output.counts.update(fit.counts)
         output.notes |= {"layout": layout.to_json(), "metrics": fit.metrics}
+        output.notes["masks"] = fit.masks and asdict(workspace.receipts[-1].recipe)
         output.notes["kept"] = [receipt.name for receipt in workspace.receipts[1:]]
 
-    model = given.store.ensure("fit/model", recipe.of(recipe.inputs, training.vectors.identity), make)
-    kept = (stored_receipt(given.store.folder, name) for name in model.notes.get("kept", ()))
+    own = recipe.of(recipe.inputs, training.vectors.identity)
+    model = given.store.ensure("fit/model", own, make)
+    made = {receipt.name for receipt in workspace.receipts}
+    names = [name for name in model.notes["kept"] if name not in made]
+    kept = given.workers.gather("checking", partial(_kept, given.store, model.notes["masks"]), names)
+    if any(receipt is None and name.startswith(_MASKS) for name, receipt in zip(names, kept, strict=True)):
+        model, kept = given.store.make("fit/model", own, make), []
     return Outcome.of([workspace.receipts[0], model], [*workspace.receipts[1:], *filter(None, kept)])
+
+
+def _kept(store: Store, masks_recipe: Mapping[str, Any], name: str) -> Receipt | None:
+    """The subtrees that a chain ended on are a result. What else a finished fit kept only helps another."""
+    return store.find(name, Recipe(**masks_recipe)) if name.startswith(_MASKS) else stored_receipt(store.folder, name)
 
 
 STAGE = Stage(
@@ -82,7 +93,7 @@ STAGE = Stage(
         *(field.name for field in fields(FitSettings) if field.name in OPTIONS),
         *("prior", "split", "split_seed", "train_pairs", "test_pairs", "test_share"),
     ),
-    revisions={"fit": 5},
+    revisions={"fit": 6},
     function=_run,
     headline="training pairs",
     models=_models,

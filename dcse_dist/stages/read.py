@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from dcse_dist.corpus.chunks import CHUNK, Scan, chunk_file, scan
-from dcse_dist.corpus.groups import find_groups
+from dcse_dist.corpus.groups import GROUPS_FILE, find_groups
 from dcse_dist.corpus.inputs import Bundle, bundle_files
 from dcse_dist.corpus.read import REVISION, ReadOptions
 from dcse_dist.corpus.rejections import judge_rejections
@@ -14,23 +15,18 @@ from dcse_dist.encoding.items import kind_of
 from dcse_dist.errors import InputError
 from dcse_dist.settings import Settings
 from dcse_dist.stages.stage import Given, Outcome, Stage
-from dcse_dist.store.folder import arrays_bytes
 from dcse_dist.store.ids import fingerprint, to_hex
 from dcse_dist.store.partitions import Output, Receipt, Store, stored_receipt, total_counts
 from dcse_dist.store.recipes import Recipe
 from dcse_dist.store.record import RunRecord
 from dcse_dist.store.schemas import DOCUMENTS
 
-_GROUPS = "work/read/groups.npz"
-
 
 @dataclass(frozen=True)
-class _Publish:
-    store: Store
-    recipe: Recipe
+class _Chunk:
     name: str
-    rows: np.ndarray  # the chunk's documents that stay
-    groups: np.ndarray
+    places: range  # of its documents, among those of all scans
+    scan: str  # that partition's fingerprint
     notes: dict[str, object]
 
 
@@ -54,24 +50,17 @@ def _run(given: Given) -> Outcome:
         hint = "\n--doc-types chooses the Gigaword types to use." if "document type" in reasons else ""
         raise InputError(f"no documents were found in the input{reasons}{hint}")
 
-    def group(output: Output) -> None:
-        arrays = find_groups(store.folder, given.workers, scans, given.settings.group_column, output.counts)
-        output.write(_GROUPS, arrays_bytes(arrays))
-
-    grouped = store.ensure("read/groups", given.recipe.of(Outcome.of(scans).fingerprint), group)
-    stays, groups = map(store.folder.read_arrays(_GROUPS).__getitem__, ("stays", "groups"))
+    recipe = given.recipe.of(Outcome.of(scans).fingerprint)
+    grouped = find_groups(store, recipe, given.workers, scans, given.settings.group_column)
     bundles = {f"read/{bundle.key}": bundle for bundle in _bundles(given)}
-    tasks, first = [], 0
+    chunks, first = [], 0
     for receipt in scans:
         # Trees that come with the text are known by their files' content, and by how that was read.
         trees = _scan_recipe(given).of([file.checksum for file in bundles[receipt.name].files]).fingerprint
         for name, size, characters, raw in receipt.notes["chunks"]:
-            if len(rows := np.flatnonzero(stays[first : first + size])):
-                recipe = given.recipe.of(receipt.fingerprint, name, rows.tolist(), groups[first + rows].tolist())
-                notes = {"characters": characters, "raw": raw, "trees": trees}
-                tasks.append(_Publish(store, recipe, name, rows, groups[first + rows], notes))
-            first += size
-    published = given.workers.map("documents", _publish, tasks, lambda task: 1)
+            notes = {"characters": characters, "raw": raw, "trees": trees}
+            chunks.append(_Chunk(name, range(first, first := first + size), receipt.fingerprint, notes))
+    published = list(filter(None, given.workers.gather("documents", partial(_publish, store, given.recipe), chunks)))
     counts = total_counts([*published, grouped]) | {"files": len(scans)} | counts
     return Outcome(published, counts, [*scans, grouped])
 
@@ -113,20 +102,24 @@ def _adopt(task: Scan) -> Receipt:
     return task.store.ensure(name, offered.recipe if offered else Recipe(), refuse)
 
 
-def _publish(task: _Publish) -> Receipt:
+def _publish(store: Store, recipe: Recipe, chunk: _Chunk) -> Receipt | None:
     """Later stages go by the notes `documents` and `groups`, so that moving an input file outdates none of them."""
+    grouping = store.folder.read_rows(GROUPS_FILE, np.array(chunk.places))
+    rows = np.flatnonzero(grouping["stays"].to_numpy())
+    groups = grouping["group"].to_numpy()[rows]
 
     def make(output: Output) -> None:
         columns = [name for name in DOCUMENTS.names if name != "group_id"]
-        documents = task.store.folder.read_rows(chunk_file(task.name), task.rows, [*columns, "sentences"], CHUNK)
-        documents = documents.append_column("group_id", to_hex(task.groups))
-        output.write_table(f"documents/{task.name}.parquet", documents, DOCUMENTS)
+        documents = store.folder.read_rows(chunk_file(chunk.name), rows, [*columns, "sentences"], CHUNK)
+        documents = documents.append_column("group_id", to_hex(groups))
+        output.write_table(f"documents/{chunk.name}.parquet", documents, DOCUMENTS)
         output.counts["documents"] = len(documents)
-        trees = task.notes["trees"] if documents["sentences"].null_count < len(documents) else None
+        trees = chunk.notes["trees"] if documents["sentences"].null_count < len(documents) else None
         content = fingerprint(documents["doc_id"].to_pylist(), documents["is_pair"].to_pylist(), trees)
-        output.notes |= task.notes | {"documents": content, "groups": fingerprint(task.groups.tolist())}
+        output.notes |= chunk.notes | {"documents": content, "groups": fingerprint(groups.tolist())}
 
-    return task.store.ensure(f"read/{task.name}", task.recipe, make)
+    own = recipe.of(chunk.scan, chunk.name, rows.tolist(), groups.tolist())
+    return store.ensure(f"read/{chunk.name}", own, make) if len(rows) else None
 
 
 STAGE = Stage(

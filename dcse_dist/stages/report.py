@@ -4,58 +4,84 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from dcse_dist.compute.tree import Part
 from dcse_dist.encoding.items import kind_of
 from dcse_dist.knowledge.report.page import render_report
 from dcse_dist.knowledge.rules.event_types import TYPES_FILE
 from dcse_dist.knowledge.rules.matching import PAIR_COLUMNS, Sought, match_pairs
-from dcse_dist.knowledge.rules.mining import WORK, Made, mine
+from dcse_dist.knowledge.rules.mining import mine
+from dcse_dist.knowledge.rules.work import ATTESTED, WORK
 from dcse_dist.knowledge.scripts import mining as scripts
+from dcse_dist.knowledge.steps import Made, shares
 from dcse_dist.stages.stage import Given, Outcome, Stage
-from dcse_dist.store.folder import Folder, arrays_bytes, parquet_bytes
+from dcse_dist.store.folder import Folder, parquet_bytes
 from dcse_dist.store.partitions import Output, Receipt, Store, total_counts
 from dcse_dist.store.recipes import Recipe
 from dcse_dist.store.schemas import MATCHES
 
-_SOUGHT = f"{WORK}/attested.npz"
+_FILES_A_MATCH = 4
 
 
 def _run(given: Given) -> Outcome:
     paired, evaluated = given.inputs["pair"], given.inputs["evaluate"]
-    recipe, receipts = given.recipe.of(paired.fingerprint, evaluated.fingerprint), []
-
-    def step(title: str, task: Callable[[int], Made], count: int) -> dict[str, int]:
-        done = given.workers.map(title, partial(_ensure, given.store, recipe, title, task), range(count))
-        receipts.extend(done)
-        return total_counts(done)
-
+    steps = _Partitions(given, given.recipe.of(paired.fingerprint, evaluated.fingerprint))
     folder, separator = given.store.folder, kind_of(given.settings.items).separator
     files = [file for receipt in (*paired.receipts, *evaluated.receipts) for file in receipt.files]
     pairs, events = ([file for file in files if file.startswith(table)] for table in ("pairs/", "events/"))
-    counts = mine(folder, files, paired.counts["pairs"], separator, step)
-    step("listing rules", partial(_list_rules, folder, separator), 1)
-    step("matching rules", partial(_match, folder, separator, pairs), len(pairs))
-    counts |= scripts.mine_scripts(folder, events, paired.counts.get("events", 0), step)
-    return Outcome([*receipts, _page(given, Outcome(receipts, counts))], counts)
+    counts = mine(folder, files, paired.counts["pairs"], separator, steps)
+    runs = shares(pairs, -(-len(pairs) // _FILES_A_MATCH))
+    steps.each("matching rules", partial(_match, folder, separator, runs), len(runs))
+    counts |= scripts.mine_scripts(folder, events, paired.counts.get("events", 0), steps)
+    return Outcome([*steps.receipts, _page(given, Outcome(steps.receipts, counts))], counts)
 
 
-def _list_rules(folder: Folder, separator: str, _task: int) -> Made:
-    return Made({_SOUGHT: arrays_bytes(Sought.of(folder, separator)._asdict())})
+class _Partitions:
+    """`Steps` on the workers. Each task's result is a partition."""
+
+    def __init__(self, given: Given, recipe: Recipe) -> None:
+        self.receipts: list[Receipt] = []
+        self._store, self._workers, self._recipe = given.store, given.workers, recipe
+
+    def each(self, title: str, task: Callable[[int], Made], count: int) -> dict[str, int]:
+        done = self._workers.map(title, partial(_ensure, self._store, self._recipe, title, task), range(count))
+        self.receipts += done
+        return total_counts(done)
+
+    def total(
+        self,
+        title: str,
+        part: Callable[[int], Part],
+        count: int,
+        add: Callable[[Part, Part], Part],
+        finish: Callable[[Part], Made],
+    ) -> dict[str, int]:
+        name, write = _name(title, 0), partial(_write, finish)
+        done = self._workers.ensure_sum(title, self._store, name, self._recipe, part, range(count), add, write)
+        self.receipts.append(done)
+        return total_counts([done])
 
 
-def _match(folder: Folder, separator: str, files: Sequence[str], task: int) -> Made:
-    pairs, sought = folder.read_table(files[task], PAIR_COLUMNS), Sought(**folder.read_arrays(_SOUGHT))
-    matches = match_pairs(pairs, sought, separator)
-    return Made({files[task].replace("pairs/", "matches/", 1): parquet_bytes(matches, MATCHES)})
+def _name(title: str, number: int) -> str:
+    return f"report/{title.replace(' ', '-')}-{number:05}"
 
 
 def _ensure(store: Store, recipe: Recipe, title: str, task: Callable[[int], Made], number: int) -> Receipt:
-    def make(output: Output) -> None:
-        made = task(number)
-        output.counts.update(made.counts)
-        for name, content in made.files.items():
-            output.write(name, content)
+    return store.ensure(_name(title, number), recipe, partial(_write, task, number))
 
-    return store.ensure(f"report/{title.replace(' ', '-')}-{number:05}", recipe, make)
+
+def _write(make: Callable[[Part], Made], source: Part, output: Output) -> None:
+    made = make(source)
+    output.counts.update(made.counts)
+    for name, content in made.files.items():
+        output.write(name, content)
+
+
+def _match(folder: Folder, separator: str, runs: Sequence[Sequence[str]], task: int) -> Made:
+    sought, made = Sought(**folder.read_arrays(ATTESTED)), Made({})
+    for name in runs[task]:
+        matches = match_pairs(folder.read_table(name, PAIR_COLUMNS), sought, separator)
+        made.files[name.replace("pairs/", "matches/", 1)] = parquet_bytes(matches, MATCHES)
+    return made
 
 
 def _page(given: Given, mined: Outcome) -> Receipt:
@@ -65,7 +91,8 @@ def _page(given: Given, mined: Outcome) -> Receipt:
     settings |= {name: os.path.basename(path.rstrip("/")) for name, path in paths.items() if path}
 
     def make(output: Output) -> None:
-        output.write("report.html", render_report(given.store.folder, settings, counts))
+        reduce = partial(given.workers.reduce, step="the page")
+        output.write("report.html", render_report(given.store.folder, settings, counts, reduce))
 
     return given.store.ensure("report/page", given.recipe.of(mined.fingerprint, counts, settings), make)
 
@@ -78,7 +105,7 @@ STAGE = Stage(
         *(TYPES_FILE, "report.html", f"{WORK}/", f"{scripts.WORK}/"),
     ),
     settings=(),
-    revisions={"rules": 5, "scripts": 2},
+    revisions={"rules": 6, "scripts": 3},
     function=_run,
     headline="attested rules",
 )

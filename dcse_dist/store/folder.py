@@ -24,6 +24,7 @@ from dcse_dist.store.locations import open_location, storage_errors
 
 TEMPORARY = "work/tmp"  # outside the table folders, where DuckDB and polars would read a stray file as data
 ROW_GROUP = 8192
+_READ_AHEAD = 2**20  # s3fs would fetch 50 MB for each row group that is asked for
 _BUILTIN = "builtin:"
 
 
@@ -92,6 +93,13 @@ class Folder:
             write_whole(self.path(name), data, self.path(TEMPORARY))
         return checksum(data)
 
+    def write_fleeting(self, name: str, data: bytes) -> None:
+        """For a new name in `TEMPORARY` that nobody knows yet. It need not outlast a crash, which spares a sync."""
+        with storage_errors("write", self.path(name)):
+            if self.is_local:
+                os.makedirs(self.path(TEMPORARY), exist_ok=True)
+            self.filesystem.pipe_file(self.path(name), data)
+
     def read(self, name: str) -> bytes:
         with self._reading(name):
             return bytes(self.filesystem.cat_file(self.path(name)))
@@ -124,7 +132,7 @@ class Folder:
 
     @contextmanager
     def _parquet(self, name: str) -> Iterator[pq.ParquetFile]:
-        with self._reading(name), self.filesystem.open(self.path(name)) as stream:
+        with self._reading(name), self.filesystem.open(self.path(name), block_size=_READ_AHEAD) as stream:
             yield pq.ParquetFile(stream, page_checksum_verification=True)
 
     @contextmanager

@@ -66,12 +66,15 @@ class Store:
 
     def ensure(self, name: str, recipe: Recipe, make: Callable[[Output], None]) -> Receipt:
         """The partition's receipt, after calling `make` if neither this run nor the donor has it intact."""
+        return self.find(name, recipe) or self.make(name, recipe, make)
+
+    def find(self, name: str, recipe: Recipe) -> Receipt | None:
+        """The receipt, if this run has the partition intact or can take it from the donor."""
         if receipt := intact_receipt(self.folder, name, recipe):
             return receipt
         self.lease.check()
-        if receipt := self._take_over(name, recipe):
-            return self._commit(receipt)
-        return self.make(name, recipe, make)
+        receipt = self._take_over(name, recipe)
+        return receipt and self._commit(receipt)
 
     def make(self, name: str, recipe: Recipe, make: Callable[[Output], None]) -> Receipt:
         """Make the partition, whether or not it exists."""

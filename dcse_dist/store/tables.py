@@ -68,7 +68,7 @@ def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) 
 
 
 def rows_with(
-    folder: Folder, name: str, key: str, values: Collection[str], columns: Sequence[str] | None = None
+    folder: Folder, name: str, key: str, values: Collection[str] | pa.Array, columns: Sequence[str] | None = None
 ) -> pa.Table:
     """The rows of a file whose `key` is one of `values`. Row groups without any are not read."""
     keys = folder.read_table(name, [key])[key]

@@ -24,7 +24,7 @@ def estimates(clock, ends, total):
             yield receipt
             found.append(shown.snapshot()["seconds_left"])
 
-    Workers(SimpleNamespace(map=finish), shown).map("documents", None, range(total))
+    Workers(SimpleNamespace(map=finish), shown, None).map("documents", None, range(total))
     return found
 
 

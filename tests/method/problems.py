@@ -1,10 +1,14 @@
 """Small sets of pairs, held both as the reference wants them and as the sampler does."""
 
+from dataclasses import dataclass, fields
+
 import numpy as np
 
+from dcse_dist.compute.tree import add_up
 from dcse_dist.encoding.forest import Forest
 from dcse_dist.method import coordinator, serial
 from dcse_dist.method.cholesky import CholeskyMap
+from dcse_dist.method.coordinator import State, Sum
 from dcse_dist.method.features import Space
 from dcse_dist.method.half_sweep import half_sweep
 from dcse_dist.method.kernel import Kernel
@@ -18,6 +22,26 @@ def forest_of(trees, vectors):
     offsets = np.cumsum([0] + [len(tree.parents) for tree in trees])
     parents, words = (np.concatenate([getattr(tree, name) for tree in trees]) for name in ("parents", "words"))
     return Forest.build(offsets, parents, words, vectors)
+
+
+@dataclass(frozen=True)
+class WholeState(State):
+    masks: list  # for x and for y, an array a shard
+
+
+@dataclass
+class Shards:
+    problem: "Problem"
+    masks: list
+
+    def __len__(self):
+        return len(self.problem.shards)
+
+    def half_sweep(self, request, sweep, keys):
+        tasks = zip(self.problem.shards, *self.masks, keys, strict=True)
+        parts = [half_sweep(self.problem.space, forests, (x, y), request, key) for forests, x, y, key in tasks]
+        self.masks[request.side] = [part.masks for part in parts]
+        return add_up(Sum.of, parts, Sum.added)
 
 
 class Problem:
@@ -49,20 +73,20 @@ class Problem:
         )
         return cls(xs, ys, rng.standard_normal((words, dimension)) + 0.5, kernel, **options)
 
-    def map_shards(self, request, masks, keys):
-        for forests, x, y, key in zip(self.shards, *masks, keys, strict=True):
-            yield half_sweep(self.space, forests, (x, y), request, key)
-
     def start(self, masks=None):
         """`masks` has an array a side; by default, the whole trees."""
         masks = [forest.whole() for forest in self.forests] if masks is None else masks
-        sharded = tuple([side[rows] for rows in self._rows] for side in masks)
-        return coordinator.start(sharded, self.mapping.rank, self.map_shards)
+        shards = Shards(self, [[side[rows] for rows in self._rows] for side in masks])
+        return WholeState(**vars(coordinator.start(self.mapping.rank, shards)), masks=shards.masks)
 
     def sweep(self, chain, state, objective, word_cost=0.0, seed=0, steps=8):
+        shards, bare = Shards(self, list(state.masks)), State(*(vars(state)[field.name] for field in fields(State)))
         if chain == "serial":
-            return serial.sweep(state, self.space, self.forests, objective.lam, word_cost, seed)[0]
-        return coordinator.sweep(state, objective, steps, word_cost, seed, self.map_shards)[0]
+            masks = np.stack([np.concatenate(side) for side in state.masks])
+            after, _ = serial.sweep(bare, self.space, self.forests, masks, objective.lam, word_cost, seed)
+            return WholeState(**vars(after), masks=[[side[rows] for rows in self._rows] for side in masks])
+        after, _ = coordinator.sweep(bare, objective, steps, word_cost, seed, shards)
+        return WholeState(**vars(after), masks=shards.masks)
 
     def units(self, side, subtrees):
         return np.array([tree.unit(kept, self.vectors) for tree, kept in zip(self.trees[side], subtrees, strict=True)])

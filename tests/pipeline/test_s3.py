@@ -1,7 +1,5 @@
-"""Against a real S3 server on loopback: rclone's, whose buckets are folders that the tests can look into."""
+"""Against a real S3 server on loopback."""
 
-import os
-import re
 import shutil
 import socket
 
@@ -9,40 +7,16 @@ import pytest
 
 from tests.corpora import differences, read_table
 from tests.pipeline.processes import wait_until
-
-KEY, SECRET = "dummy-key-4f9a", "dummy-secret-77c1"
+from tests.pipeline.s3 import KEY, SECRET, serve
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def bucket(launcher, corpus, tmp_path, monkeypatch):
-    """The folder behind s3://bucket. What `launcher` starts knows this server, and no other source of keys."""
-    if not shutil.which("rclone"):
-        pytest.skip("needs rclone 1.65 or later on PATH")
+    """The folder behind s3://bucket."""
     shutil.copytree(corpus.folder, tmp_path / "s3/bucket/corpus")
-    command = ("serve", "s3", tmp_path / "s3", "--addr", "127.0.0.1:0", "--auth-key", f"{KEY},{SECRET}")
-    server = launcher.start("rclone", *command, "--config", os.devnull, "--cache-dir", tmp_path / "cache")
-    wait_until(lambda: "127.0.0.1" in server.log or server.popen.poll() is not None)
-    if not (endpoint := re.search(r"http://127\.0\.0\.1:\d+", server.log)):
-        pytest.skip(f"needs rclone 1.65 or later: {server.log.strip().splitlines()[-1]}")
-    for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
-        monkeypatch.delenv(name)
-    launcher.environment |= {
-        "AWS_ENDPOINT_URL": endpoint[0],
-        "AWS_ENDPOINT_URL_S3": endpoint[0],
-        "AWS_ACCESS_KEY_ID": KEY,
-        "AWS_SECRET_ACCESS_KEY": SECRET,
-        "AWS_DEFAULT_REGION": "us-east-1",
-        # rclone answers a request for part of a file with the checksum of all of it.
-        "AWS_RESPONSE_CHECKSUM_VALIDATION": "when_required",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "AWS_CONFIG_FILE": os.devnull,
-        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-        "BOTO_CONFIG": os.devnull,
-        "FSSPEC_CONFIG_DIR": str(tmp_path / "no-config"),
-        "NO_PROXY": "127.0.0.1",
-    }
+    serve(launcher.start, tmp_path / "s3", "127.0.0.1", launcher, monkeypatch)
     return tmp_path / "s3/bucket"
 
 

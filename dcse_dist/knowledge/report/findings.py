@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.compute.tree import Reduce
 from dcse_dist.knowledge.comparison import Occurrences, contrast, leading
 from dcse_dist.knowledge.examples import ANYWHERE, find_examples
-from dcse_dist.knowledge.passages import passages_of
 from dcse_dist.knowledge.results import fold, strongest_rules
 from dcse_dist.knowledge.scripts.evidence import script_examples
 from dcse_dist.knowledge.scripts.links import Links
@@ -18,19 +18,19 @@ from dcse_dist.store.folder import Folder
 from dcse_dist.store.tables import partitions
 
 MOST_RULES, PASSAGES = 3000, 3
-_MOST_KEYS, _MOST_VALUES, _MOST_YEARS, _MOST_ROWS = 4, 60, 12, 10
+MOST_KEYS, _MOST_VALUES, _MOST_YEARS, _MOST_ROWS = 4, 60, 12, 10
 _MOST_FILES, _FILES_FOR_FORMS = 400, 8  # of events/, for comparisons and for inflections
 
 
-def rules_shown(folder: Folder) -> list[dict[str, Any]]:
-    rules = fold(strongest_rules(folder, 10 * MOST_RULES), MOST_RULES)
-    found = find_examples(folder, {(rule["rule_id"], ANYWHERE) for rule in rules}, PASSAGES)
-    passages = passages_of(folder, [found[rule["rule_id"], ANYWHERE] for rule in rules])
-    return [rule | {"passages": some} for rule, some in zip(rules, passages, strict=True)]
+def rules_shown(folder: Folder, reduce: Reduce) -> list[dict[str, Any]]:
+    """Each has its `examples`."""
+    rules = fold(strongest_rules(folder, 10 * MOST_RULES, reduce), MOST_RULES)
+    found = find_examples(folder, {(rule["rule_id"], ANYWHERE) for rule in rules}, PASSAGES, None, reduce)
+    return [rule | {"examples": found[rule["rule_id"], ANYWHERE]} for rule in rules]
 
 
 def scripts_shown(folder: Folder) -> list[dict[str, Any]]:
-    """Each has its `seed` and its `steps`. A step is a list of rival events, each with the passages that lead to it."""
+    """Each has its `seed` and its `steps`. A step is a list of rival events, with `examples` that lead to them."""
     rows = [row for name in partitions(folder, "scripts") for row in folder.read_table(name).to_pylist()]
     found = script_examples(folder, Links.read(folder), rows, PASSAGES, Selection())
     scripts = []
@@ -42,13 +42,11 @@ def scripts_shown(folder: Folder) -> list[dict[str, Any]]:
                 row["direct"] = bool(direct := found.get((number, row["after"], row["event"])))
                 row["examples"] = direct or found.get((number, row["event"]), [])
         scripts.append({"seed": next(row["event"] for step in steps for row in step if row["is_seed"]), "steps": steps})
-    for row, some in zip(rows, passages_of(folder, [row.get("examples", []) for row in rows]), strict=True):
-        row["passages"] = some
     return scripts
 
 
-def comparisons_shown(folder: Folder) -> Iterator[dict[str, Any]]:
-    """Of a very large run, evenly spaced files are compared."""
+def comparison_shown(folder: Folder, number: int) -> dict[str, Any] | None:
+    """By the key of that number, if there are so many. Of a very large run, evenly spaced files are compared."""
     files = partitions(folder, "events")
     stride = -(-len(files) // _MOST_FILES)
     files, columns = files[::stride], ["doc_id", "date", "metadata"]
@@ -56,9 +54,10 @@ def comparisons_shown(folder: Folder) -> Iterator[dict[str, Any]]:
         pa.concat_tables(folder.read_table(name.replace("events/", table, 1), own) for name in files)
         for table, own in (("documents/", columns), ("actors/", None))
     )
-    for facet in islice(_facets(Facets(documents, actors)), _MOST_KEYS):
-        table = contrast((Occurrences.read(folder, name) for name in files), facet, Selection())
-        yield {"key": facet.key, "rows": leading(table, _MOST_ROWS).to_pylist(), "stride": stride}
+    if (facet := next(islice(_facets(Facets(documents, actors)), number, None), None)) is None:
+        return None
+    table = contrast((Occurrences.read(folder, name) for name in files), facet, Selection())
+    return {"key": facet.key, "rows": leading(table, _MOST_ROWS).to_pylist(), "stride": stride}
 
 
 def _facets(facets: Facets) -> Iterator[Facet]:

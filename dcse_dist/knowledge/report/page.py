@@ -2,17 +2,20 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from operator import add
 from typing import Any
 
 import jinja2
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.compute.tree import Reduce, add_up
 from dcse_dist.knowledge.examples import Example, sample_extractions
 from dcse_dist.knowledge.passages import passages_of
 from dcse_dist.knowledge.report.charts import Chart, interval_axis, roc_chart, series_chart
-from dcse_dist.knowledge.report.findings import comparisons_shown, inflections, rules_shown, scripts_shown
+from dcse_dist.knowledge.report.findings import MOST_KEYS, comparison_shown, inflections, rules_shown, scripts_shown
 from dcse_dist.knowledge.report.trust import trust
 from dcse_dist.knowledge.results import COLLAPSED_SHARE, documents_of, verdicts
 from dcse_dist.knowledge.rules import DOUBTFUL_Q, MIN_DOCUMENTS
@@ -28,8 +31,13 @@ _SCRIPTS = ("search.js", "graph.js", "compare.js")
 _TRACE_STYLES = {"objective": ".4g", "words_kept": ".4g", "top_share": ".0%", "acceptance": ".0%"}
 
 
-def render_report(folder: Folder, settings: Mapping[str, Any], counts: Mapping[str, Mapping[str, int]]) -> bytes:
-    """`counts` has each stage's. They are given, since run.json does not have the report stage's yet."""
+def render_report(
+    folder: Folder, settings: Mapping[str, Any], counts: Mapping[str, Mapping[str, int]], reduce: Reduce = add_up
+) -> bytes:
+    """`counts` has each stage's. They are given, since run.json does not have the report stage's yet.
+
+    All that reads the large tables is done by `reduce`.
+    """
     metrics, model = folder.read_json("metrics.json"), Model.load(lambda name: folder.read(f"model/{name}"))
     loader = jinja2.PackageLoader(__package__)
     templates = jinja2.Environment(
@@ -37,15 +45,7 @@ def render_report(folder: Folder, settings: Mapping[str, Any], counts: Mapping[s
     )
     templates.filters |= {"count": "{:,}".format, "documents": documents_of}
     script = "\n".join(loader.get_source(templates, name)[0] for name in _SCRIPTS)
-    best, arbitrary = (
-        list(zip(rows, passages_of(folder, [[Example.of_pair(row)] for row in rows]), strict=True))
-        for rows in sample_extractions(folder, EXAMPLES)
-    )
-    rules, scripts = rules_shown(folder), scripts_shown(folder)
-    events = [rule[f"{side}_event"] for head in rules for rule in (head, *head["paraphrases"]) for side in SIDES]
-    events += [row["event"] for one in scripts for step in one["steps"] for row in step]
-    has_events = counts["pair"].get("events", 0) > 0
-    forms = inflections(folder, set(" ".join(events).lower().split())) if partitions(folder, "events") else {}
+    lists, forms = _findings(folder, counts["pair"].get("events", 0) > 0, reduce)
     fixed = {
         "version": __version__,
         "script": script,
@@ -63,18 +63,35 @@ def render_report(folder: Folder, settings: Mapping[str, Any], counts: Mapping[s
         "spectrum": _spectrum(model),
         "collapsed": metrics["top_share"] > COLLAPSED_SHARE,
     }
-    comparisons = list(comparisons_shown(folder)) if has_events else []
-    lists: dict[str, list] = {
-        "rules": rules,
-        "scripts": scripts,
-        "comparisons": comparisons,
-        "best": best,
-        "arbitrary": arbitrary,
-    }
     while len(page := templates.get_template("page.html").render(fixed | lists).encode()) > MOST_BYTES:
         longest = max(lists, key=lambda name: len(repr(lists[name])))
         lists[longest] = lists[longest][: len(lists[longest]) * 3 // 4]
     return page
+
+
+def _findings(folder: Folder, has_events: bool, reduce: Reduce) -> tuple[dict[str, list], dict[str, list[str]]]:
+    """The page's lists, which are shortened if it is too large, and the inflections of their words."""
+    rules = rules_shown(folder, reduce)
+    keys = range(MOST_KEYS if has_events else 0)
+    jobs: list[Callable[[], Any]] = [partial(comparison_shown, folder, number) for number in keys]
+    jobs += [partial(scripts_shown, folder), partial(sample_extractions, folder, EXAMPLES)]
+    *comparisons, scripts, (best, arbitrary) = reduce(_done, jobs, add)
+    steps = [row for script in scripts for step in script["steps"] for row in step]
+    shown = [*rules, *steps, *best, *arbitrary]
+    examples = [row.get("examples", []) for row in (*rules, *steps)]
+    examples += [[Example.of_pair(row)] for row in (*best, *arbitrary)]
+    for row, passages in zip(shown, passages_of(folder, examples, reduce), strict=True):
+        row["passages"] = passages
+    events = [rule[f"{side}_event"] for head in rules for rule in (head, *head["paraphrases"]) for side in SIDES]
+    words = set(" ".join([*events, *(row["event"] for row in steps)]).lower().split())
+    (forms,) = reduce(_done, [partial(inflections, folder, words)], add) if partitions(folder, "events") else [{}]
+    lists = {"rules": rules, "scripts": scripts, "comparisons": list(filter(None, comparisons))}
+    samples = {"best": best, "arbitrary": arbitrary}
+    return lists | {name: [(row, row["passages"]) for row in rows] for name, rows in samples.items()}, forms
+
+
+def _done(job: Callable[[], Any]) -> list[Any]:
+    return [job()]
 
 
 def _tests(folder: Folder, metrics: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Rules: DCSE proposes them, and the corpus decides. `mining` has the steps, and docs/rules.md the reasons."""
+"""Rules: DCSE proposes them, and the corpus decides. `mining` runs the steps, and docs/rules.md has the reasons."""
 
 MIN_DOCUMENTS = 3
 DOUBTFUL_Q = 0.1  # from here on, a rule is shown with a warning

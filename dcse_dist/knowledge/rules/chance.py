@@ -4,6 +4,7 @@ A *rate* is the chance that one pair contains both. A group counts once, however
 support grows ever more slowly with the rate: most books have "X look -> X see", by chance alone.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,14 @@ class Chance:
         misses = np.log1p(-np.minimum(np.exp(_LOG_RATES), 1 - 1e-12))
         supports = [-np.expm1(miss * sizes) @ counts for miss in misses]
         return cls(int(group_sizes.sum()), len(group_sizes), np.log(supports))
+
+    @classmethod
+    def read(cls, arrays: Mapping[str, np.ndarray]) -> "Chance":
+        pairs, groups = arrays["totals"].tolist()
+        return cls(pairs, groups, arrays["log_supports"])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"totals": np.array([self.pairs, self.groups]), "log_supports": self.log_supports}
 
     def rate(self, x_pairs: np.ndarray, y_pairs: np.ndarray) -> np.ndarray:
         """Under independence, from the numbers of pairs that contain each subtree."""

@@ -1,6 +1,6 @@
 """The columns of a rule that come from its extractions. Evidence is counted in groups of documents."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -60,22 +60,34 @@ def with_columns(table: pa.Table, columns: dict) -> pa.Table:
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
 
 
-def margin(rules: pa.Table, side: str) -> pa.Table:
-    """The `key` of each of the side's events, in order, with the sum of `n_documents` over its rules."""
-    keys, place = np.unique(rules[f"{side}_key"].to_numpy(), return_inverse=True)
-    return pa.table({"key": keys, "count": np.bincount(place, rules["n_documents"].to_numpy()).astype(np.int64)})
-
-
-def pmi(rules: pa.Table, x_margins: Iterable[pa.Table], y_margins: Iterable[pa.Table]) -> np.ndarray:
-    """The margins are those of all buckets."""
-    ratios = rules["n_documents"].to_numpy().astype(np.float64)
-    for side, margins in zip(SIDES, (x_margins, y_margins), strict=True):
+def margins_of(rules: pa.Table) -> pa.Table:
+    """For each `side` and the `key` of each event there, the `count` of documents, summed over these rules."""
+    tables = []
+    for number, side in enumerate(SIDES):
         keys, places = np.unique(rules[f"{side}_key"].to_numpy(), return_inverse=True)
-        counts = np.zeros(len(keys) + 1)  # the last is that of all other events
-        for part in margins:
-            np.add.at(counts, find(keys, part["key"].to_numpy()), part["count"].to_numpy().astype(np.float64))
+        counts = np.bincount(places, rules["n_documents"].to_numpy()).astype(np.int64)
+        tables.append(pa.table({"side": np.full(len(keys), number, np.int8), "key": keys, "count": counts}))
+    return pa.concat_tables(tables)
+
+
+def other_margins(margins: pa.Table) -> pa.Table:
+    """Of all buckets' rows for some events, those that share their event, each with the others' count."""
+    counts = margins["count"].to_numpy()
+    places = 2 * np.unique(margins["key"].to_numpy(), return_inverse=True)[1] + margins["side"].to_numpy()
+    others = np.bincount(places, counts).astype(np.int64)[places] - counts
+    return with_columns(margins, {"count": others}).filter(others > 0)
+
+
+def pmi(rules: pa.Table, others: pa.Table, documents: int) -> np.ndarray:
+    """`others` are the bucket's `other_margins`, and `documents` is the sum over the rules of all buckets."""
+    own = rules["n_documents"].to_numpy().astype(np.float64)
+    ratios = own.copy()
+    for number, side in enumerate(SIDES):
+        keys, places = np.unique(rules[f"{side}_key"].to_numpy(), return_inverse=True)
+        counts, more = np.bincount(places, own), others.filter(pc.field("side") == number)
+        counts[find(keys, more["key"].to_numpy())] += more["count"].to_numpy()
         ratios /= counts[places]
-    return np.asarray(np.log(ratios * counts.sum()))
+    return np.asarray(np.log(ratios * documents))
 
 
 def shares_word(rules: pa.Table, separator: str) -> np.ndarray:

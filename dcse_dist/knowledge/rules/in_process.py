@@ -1,16 +1,15 @@
 """Mining rules without a run and without Dask, for pairs that are at hand."""
 
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 import pyarrow as pa
 
 from dcse_dist.knowledge.extractions import PAIR_COLUMNS, extraction_files
 from dcse_dist.knowledge.rules import support
-from dcse_dist.knowledge.rules.mining import Made, mine
+from dcse_dist.knowledge.rules.mining import mine
+from dcse_dist.knowledge.steps import InProcess
 from dcse_dist.store.folder import Folder, grouped_parquet_bytes
 from dcse_dist.store.record import RunRecord
 from dcse_dist.store.schemas import PAIRS
@@ -34,14 +33,5 @@ def mined(parts: Iterable[tuple[pa.Table, pa.Table]], separator: str) -> Iterato
             for name, content in made.items():
                 folder.write(name, content)
             files, size = [*files, *made], size + len(pairs)
-        mine(folder, files, size, separator, partial(_step, folder))
+        mine(folder, files, size, separator, InProcess(folder))
         yield folder
-
-
-def _step(folder: Folder, _title: str, task: Callable[[int], Made], count: int) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for made in map(task, range(count)):
-        counts.update(made.counts)
-        for name, content in made.files.items():
-            folder.write(name, content)
-    return counts

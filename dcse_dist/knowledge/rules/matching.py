@@ -29,13 +29,18 @@ class Sought(NamedTuple):
     parts: np.ndarray  # the keys of those and of their parts
 
     @classmethod
-    def of(cls, folder: Folder, separator: str) -> "Sought":
+    def read(cls, folder: Folder, separator: str) -> "Sought":
         rules = strongest_rules(folder)
+        events = sorted({event for side in SIDES for event in rules[f"{side}_event"].to_pylist()})
+        return cls.of(rules, read_subtrees(folder, events, ()), separator)
+
+    @classmethod
+    def of(cls, rules: pa.Table, subtrees: pa.Table, separator: str) -> "Sought":
+        """`subtrees` are those of the rules' events."""
         x, y = (
             text_keys(rules[f"{side}_event"], separator) if len(rules) else np.zeros(0, np.uint64) for side in SIDES
         )
-        events = sorted({event for side in SIDES for event in rules[f"{side}_event"].to_pylist()})
-        parts = Catalogue.of(read_subtrees(folder, events, ()), separator).keys if events else x
+        parts = Catalogue.of(subtrees, separator).keys if len(rules) else x
         order = np.argsort(cells := cells_of(x, y))
         return cls(cells[order], from_hex(rules["rule_id"])[order], np.unique(x), np.unique(y), parts)
 

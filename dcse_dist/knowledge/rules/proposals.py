@@ -50,7 +50,8 @@ class Catalogue(NamedTuple):
 
     def one_word_less(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each word that one of the subtrees can lose: that subtree's place in `keys`, and what remains."""
-        rows, links = spread(np.searchsorted(self.larger, keys), np.searchsorted(self.larger, keys, side="right"))
+        distinct, places = np.unique(keys, return_inverse=True)  # in order, for the cache's sake
+        rows, links = spread(*(np.searchsorted(self.larger, distinct, side)[places] for side in ("left", "right")))
         return rows, self.smaller[links]
 
 

@@ -1,6 +1,6 @@
 """Which rules the corpus attests, and how strongly. docs/rules.md gives the reasons."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,7 @@ SURE_Q, MOST_Q = 0.02, 0.4
 PRIOR_GROUPS, SURENESS = 1.0, 0.05  # of the lift and of its lower bound
 WARY_GROUPS, WARY_SURENESS = 5.0, 0.1  # of the bound that a rule must pass if its q is not sure
 WORD_P = 0.05
+VERDICT_COLUMNS = ("q_value", "kind", "strength", "family")
 _DISCOUNTS = {SEQUENCE: 1.0, EITHER_ORDER: 0.8, RESTATEMENT: 0.5}
 _OBJECTS_DISCOUNT = 0.7  # things are objects all their lives, so any two such events go together somewhat
 _LEVELS = np.concatenate([np.logspace(-300, -20, 15), np.logspace(-19, np.log10(0.05), 90)])
@@ -39,12 +40,10 @@ class Corpus:
 
     @classmethod
     def of(cls, arrays: Mapping[str, np.ndarray]) -> "Corpus":
-        pairs, groups = arrays["totals"].tolist()
-        return cls(arrays["keys"], Margins(*arrays["margins"]), Chance(pairs, groups, arrays["log_supports"]))
+        return cls(arrays["keys"], Margins(*arrays["margins"]), Chance.read(arrays))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        totals, supports = np.array([self.chance.pairs, self.chance.groups]), self.chance.log_supports
-        return {"keys": self.keys, "margins": np.stack(self.margins), "totals": totals, "log_supports": supports}
+        return {"keys": self.keys, "margins": np.stack(self.margins), **self.chance.arrays()}
 
     def pairs_with(self, side: str, keys: np.ndarray) -> np.ndarray:
         """0 for a subtree that was not looked for."""
@@ -73,32 +72,45 @@ class Corpus:
         return with_columns(rules, {"p_value": p}).filter(p <= _LEVELS[-1])
 
 
-def judge(
-    rules: pa.Table, corpus: Corpus, catalogue: Catalogue, cells: Iterable[pa.Table], meanings: Mapping[str, Meaning]
+def examine(
+    rules: pa.Table, corpus: Corpus, catalogue: Catalogue, cells: pa.Table, meanings: Mapping[str, Meaning]
 ) -> pa.Table:
-    """All rules that are `above_chance`, with `q_value`, `kind`, `strength` and `family`."""
+    """Adds to some rules that are `above_chance` what needs no others: `kind`, `most_q` and `merit`.
+
+    A rule is attested if its q is below `most_q`, and `merit` is its strength then. `cells` are in order, and
+    have the `support` of the `shorter_rules`, and whether each `is_candidate` itself.
+    """
     x, y = ([meanings[event] for event in rules[f"{side}_event"].to_pylist()] for side in SIDES)
     restates = np.array([one.restates(other) for one, other in zip(x, y, strict=True)], bool)
     vague = np.array([one.is_vague and other.is_vague for one, other in zip(x, y, strict=True)], bool)
     echoes = np.array([one.echoes(other) for one, other in zip(x, y, strict=True)], bool)
     needless = _has_needless_word(rules, corpus, catalogue, cells)
-    q = _q_values(rules, corpus, catalogue.sizes)
     seen, exposure = rules["seen"].to_numpy(), corpus.exposure(rules)
     least_lift = gammaincinv(seen + PRIOR_GROUPS, SURENESS) / (exposure + PRIOR_GROUPS)
     is_wary_enough = gammaincinv(seen + WARY_GROUPS, WARY_SURENESS) > exposure + WARY_GROUPS
-    attested = ((q < SURE_Q) | (q < MOST_Q) & is_wary_enough) & ~needless & ~vague & ~echoes & (least_lift > 1)
+    most_q = np.where(is_wary_enough, MOST_Q, SURE_Q) * (~needless & ~vague & ~echoes & (least_lift > 1))
     kinds = _kinds(rules, corpus, restates | echoes)
     objects = np.array([one.slot == other.slot == OBJECT for one, other in zip(x, y, strict=True)], bool)
     weights = np.array([_DISCOUNTS[kind] for kind in kinds.to_pylist()]) * np.where(objects, _OBJECTS_DISCOUNT, 1)
-    columns = {
-        "q_value": q,
-        "kind": kinds,
-        "strength": np.where(attested, weights * np.log(least_lift), 0),
-        "row": np.arange(len(rules)),
-    }
+    return with_columns(rules, {"kind": kinds, "most_q": most_q, "merit": weights * np.log(least_lift)})
+
+
+def judge(rules: pa.Table, corpus: Corpus, sizes: np.ndarray, meanings: Mapping[str, Meaning]) -> pa.Table:
+    """All rules that were examined, with `VERDICT_COLUMNS`. `sizes` are the catalogue's."""
+    q = _q_values(rules, corpus, sizes)
+    attested = q < rules["most_q"].to_numpy()
+    columns = {"q_value": q, "strength": np.where(attested, rules["merit"].to_numpy(), 0)}
     rules = with_columns(rules, columns).sort_by(STRONGEST_FIRST)
-    heads = family_heads([(x[row], y[row]) for row in rules["row"].to_pylist()], int(attested.sum()))
+    x, y = ([meanings[event] for event in rules[f"{side}_event"].to_pylist()] for side in SIDES)
+    heads = family_heads(list(zip(x, y, strict=True)), int(attested.sum()))
     return rules.append_column("family", rules["rule_id"].take(np.array(heads, np.int64)))
+
+
+def shorter_rules(rules: pa.Table, catalogue: Catalogue) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each word that one of the rules can lose: that rule's row, and the two keys of what remains."""
+    x, y = (rules[f"{side}_key"].to_numpy() for side in SIDES)
+    (x_rows, x_less), (y_rows, y_less) = catalogue.one_word_less(x), catalogue.one_word_less(y)
+    return np.concatenate([x_rows, y_rows]), np.concatenate([x_less, x[y_rows]]), np.concatenate([y[x_rows], y_less])
 
 
 def with_verdicts(rules: pa.Table, judged: pa.Table, corpus: Corpus) -> pa.Table:
@@ -115,19 +127,16 @@ def _kinds(rules: pa.Table, corpus: Corpus, restates: np.ndarray) -> pa.Array:
     return pa.array([EITHER_ORDER, SEQUENCE, RESTATEMENT]).take(np.where(restates, 2, leads))
 
 
-def _has_needless_word(rules: pa.Table, corpus: Corpus, catalogue: Catalogue, cells: Iterable[pa.Table]) -> np.ndarray:
+def _has_needless_word(rules: pa.Table, corpus: Corpus, catalogue: Catalogue, cells: pa.Table) -> np.ndarray:
     """Whether some word leaves the rule no stronger than it is without.
 
     Were the word of no account, the rule would have as large a share of the shorter rule as its event has of the
     shorter event. A word that its verb mostly has stays if DCSE never proposed the rule without it.
     """
-    x, y = (rules[f"{side}_key"].to_numpy() for side in SIDES)
-    (x_rows, x_less), (y_rows, y_less) = catalogue.one_word_less(x), catalogue.one_word_less(y)
-    rows = np.concatenate([x_rows, y_rows])
-    shorter_x, shorter_y = np.concatenate([x_less, x[y_rows]]), np.concatenate([y[x_rows], y_less])
-    shorter, support = cells_of(shorter_x, shorter_y), np.zeros(len(rows), np.int64)
-    for part in cells:
-        support += np.append(part["support"].to_numpy(), 0)[find(part["cell"].to_numpy(), shorter)]
+    rows, shorter_x, shorter_y = shorter_rules(rules, catalogue)
+    places = find(cells["cell"].to_numpy(), cells_of(shorter_x, shorter_y))
+    support = np.append(cells["support"].to_numpy(), 0)[places]
+    is_candidate = np.append(cells["is_candidate"].to_numpy(), False)
     own, seen = rules["support"].to_numpy()[rows], rules["seen"].to_numpy()[rows]
     support = np.maximum(support, own)
     share = corpus.rates(rules)[rows] / corpus.chance.rate(
@@ -135,7 +144,7 @@ def _has_needless_word(rules: pa.Table, corpus: Corpus, catalogue: Catalogue, ce
     )
     expected = corpus.chance.expected(corpus.chance.rate_behind(support) * share)
     adds = binomial_tail(seen, support - own + seen, expected / support) < WORD_P
-    belongs = (share > _USUAL_SHARE) & ~np.isin(shorter, cells_of(x, y))
+    belongs = (share > _USUAL_SHARE) & ~is_candidate[places]
     return np.bincount(rows[~adds & ~belongs], minlength=len(rules)) > 0
 
 

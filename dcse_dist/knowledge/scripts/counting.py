@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.knowledge.rules.chance import Chance
 from dcse_dist.knowledge.rules.containment import changes
 from dcse_dist.knowledge.rules.event_types import EVENT_COLUMNS
 from dcse_dist.knowledge.rules.wordings import wording_marks
@@ -57,10 +58,11 @@ class Totals(NamedTuple):
     support: np.ndarray  # for each event, the groups that have it
     sizes: np.ndarray  # for each group, its near pairs
 
-    @classmethod
-    def added(cls, parts: Sequence["Totals"]) -> "Totals":
-        pairs, support, sizes = zip(*parts, strict=True)
-        return cls(np.sum(pairs, axis=0), np.sum(support, axis=0), np.concatenate(sizes))
+    def added(self, other: "Totals") -> "Totals":
+        return Totals(self.pairs + other.pairs, self.support + other.support, np.concatenate([self.sizes, other.sizes]))
+
+    def chance(self) -> Chance | None:
+        return Chance.of(self.sizes[self.sizes > 0]) if self.sizes.any() else None
 
 
 def count(events: pa.Table) -> tuple[pa.Table, Totals]:

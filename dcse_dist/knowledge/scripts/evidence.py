@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dcse_dist.knowledge.examples import Example, best
 from dcse_dist.knowledge.scripts.counting import TIMELINE_COLUMNS, count, timelines, without_copies
-from dcse_dist.knowledge.scripts.links import Links
+from dcse_dist.knowledge.scripts.links import Links, above_chance
 from dcse_dist.knowledge.scripts.mining import labelled
 from dcse_dist.knowledge.scripts.occurrences import OCCURRENCE_COLUMNS, occurrences
 from dcse_dist.knowledge.selection import Selection
@@ -65,4 +65,4 @@ def narrowed_links(folder: Folder, links: Links, selection: Selection) -> Links:
         chosen = selection.flags(events)
         parts.append(timelines(events.filter(chosen), labels.filter(chosen), links.events))
     cells, totals = count(without_copies(pa.concat_tables(parts)))
-    return Links.of(links.events, [cells], totals)
+    return Links.of(links.events, totals.support, above_chance(cells, totals.chance(), totals.pairs))

@@ -1,7 +1,6 @@
 """The links between events: those that an actor has near each other more often than chance, and in which order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +15,6 @@ from dcse_dist.events.syntax import OBJECT
 from dcse_dist.knowledge.rules import WORDS
 from dcse_dist.knowledge.rules.chance import Chance
 from dcse_dist.knowledge.rules.families import Meaning, meanings
-from dcse_dist.knowledge.scripts.counting import Totals
 from dcse_dist.knowledge.scripts.repertoire import MOST_EVENTS
 from dcse_dist.language.stopwords import CONTENTLESS, STATES, VIEWING
 from dcse_dist.store.folder import Folder, parquet_bytes
@@ -41,18 +39,10 @@ class Links:
     table: pa.Table  # as LINKS
 
     @classmethod
-    def of(cls, repertoire: pa.Table, cells: Iterable[pa.Table], totals: Totals) -> "Links":
-        """`cells` are the corpus's counts, with no cell in two tables. The surest links are kept."""
-        events = repertoire.drop_columns("support").append_column("support", [totals.support[: len(repertoire)]])
-        kept = LINKS.empty_table()
-        if totals.sizes.sum():
-            chance = Chance.of(totals.sizes[totals.sizes > 0])
-            for part in cells:
-                kept = pa.concat_tables([kept, _above_chance(part, chance, totals.pairs)])
-                support, lift = kept["support"].to_numpy(), kept["lift"].to_numpy()
-                surprise = support * (np.log(lift) - 1 + 1 / lift)  # the Poisson likelihood ratio
-                kept = kept.take(np.lexsort((kept["second"], kept["first"], -surprise))[:MOST_LINKS])
-        ordered = kept.sort_by([("first", "ascending"), ("second", "ascending")])
+    def of(cls, repertoire: pa.Table, support: np.ndarray, links: pa.Table) -> "Links":
+        """`support` is each event's, and `links` are from `above_chance`."""
+        events = repertoire.drop_columns("support").append_column("support", [support[: len(repertoire)]])
+        ordered = links.sort_by([("first", "ascending"), ("second", "ascending")])
         return cls(events.select(SCRIPT_EVENTS.names).cast(SCRIPT_EVENTS), ordered)
 
     @classmethod
@@ -141,11 +131,21 @@ class Links:
         return csr_array((np.concatenate([upper, lower]), places), shape=(len(self.events),) * 2)
 
 
-def _above_chance(cells: pa.Table, chance: Chance, pairs: np.ndarray) -> pa.Table:
+def surest(*links: pa.Table) -> pa.Table:
+    joined = pa.concat_tables(links)
+    support, lift = joined["support"].to_numpy(), joined["lift"].to_numpy()
+    surprise = support * (np.log(lift) - 1 + 1 / lift)  # the Poisson likelihood ratio
+    return joined.take(np.lexsort((joined["second"], joined["first"], -surprise))[:MOST_LINKS])
+
+
+def above_chance(cells: pa.Table, chance: Chance | None, pairs: np.ndarray) -> pa.Table:
+    """The `surest` links among cells that have the whole corpus's counts."""
+    if chance is None:
+        return LINKS.empty_table()
     cells = cells.filter(pc.field("support") >= FEWEST_GROUPS)
     first, second = np.divmod(cells["cell"].to_numpy(), MOST_EVENTS)
     # `pairs` counts both sides, and a cell both orders.
     lift = chance.rate_behind(cells["support"].to_numpy()) / (chance.rate(pairs[first], pairs[second]) / 2)
     lift = 2 ** (np.rint(8 * np.log2(lift)) / 8)  # to within 5%, so that it takes a byte in the file
     columns = {name: cells[name] for name in ("support", "forward", "backward")}
-    return pa.table(columns | {"first": first, "second": second, "lift": lift}, LINKS).filter(lift > 1)
+    return surest(pa.table(columns | {"first": first, "second": second, "lift": lift}, LINKS).filter(lift > 1))

@@ -1,40 +1,47 @@
-"""From events/ and event_types/ to script_events/, links/ and scripts/, in steps whose tasks each hold a bounded part.
+"""From events/ and event_types/ to script_events/, links/ and scripts/.
 
-A group's events meet in one bucket, since a group counts once however many files it lies in.
+A group's events meet in one bucket, since a group counts once however many files it lies in. Then a cell's counts do.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 
-from dcse_dist.knowledge.rules.mining import Made, Step, in_buckets
+from dcse_dist.knowledge.exchange import Exchange, run_relays
+from dcse_dist.knowledge.rules.chance import Chance
 from dcse_dist.knowledge.scripts.counting import TIMELINE_COLUMNS, Totals, add_cells, count, timelines, without_copies
 from dcse_dist.knowledge.scripts.growth import main_scripts, script_table
-from dcse_dist.knowledge.scripts.links import Links
+from dcse_dist.knowledge.scripts.links import Links, above_chance, surest
 from dcse_dist.knowledge.scripts.repertoire import LABELLED_COLUMNS, add_tallies, choose_events, tally
+from dcse_dist.knowledge.steps import Made, Steps, bucket_count
 from dcse_dist.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
+from dcse_dist.store.ids import mix
 from dcse_dist.store.schemas import LINKS, SCRIPT_EVENTS, SCRIPTS
 from dcse_dist.store.tables import event_labels
 
 WORK = "work/scripts"
-BUCKET_EVENTS, MOST_BUCKETS = 250_000, 512
-_RANGES = 16  # of cells, which are added up one after the other
+BUCKET_EVENTS = 250_000
 _SCRIPTS = "scripts/00000.parquet"
-_REPERTOIRE = f"{WORK}/repertoire.parquet"
+_REPERTOIRE, _TOTALS = f"{WORK}/repertoire.parquet", f"{WORK}/totals.npz"
 
 
-def mine_scripts(folder: Folder, files: Sequence[str], events: int, step: Step) -> dict[str, int]:
+def mine_scripts(folder: Folder, files: Sequence[str], events: int, steps: Steps) -> dict[str, int]:
     """`files` are those of events/, with that many `events` of actors. Returns counts for users."""
     if not events:
-        return dict(step("finding scripts", _none, 1))
-    buckets, files = min(MOST_BUCKETS, max(-(-events // BUCKET_EVENTS), 1)), sorted(files)
-    job = _Job(folder, [files[task::buckets] for task in range(min(buckets, len(files)))], buckets)
-    step("tallying events", job.tally, len(job.shares))
-    step("choosing events", job.choose, 1)
-    step("sorting events", job.sort, len(job.shares))
-    step("counting links", job.count, buckets)
-    return dict(step("finding scripts", job.find, 1))
+        return dict(steps.each("finding scripts", _none, 1))
+    buckets, files = bucket_count(events, BUCKET_EVENTS), sorted(files)
+    shares = [files[task::buckets] for task in range(min(buckets, len(files)))]
+    by_group = Exchange(folder, f"{WORK}/timelines", len(shares), buckets)
+    job = _Job(folder, shares, by_group, Exchange(folder, f"{WORK}/cells", buckets, buckets))
+    steps.each("tallying events", job.tally, len(shares))
+    steps.total("choosing events", job.tallied, len(shares), _add_two_tallies, _choose)
+    steps.each("sorting events", job.sort, len(shares))
+    run_relays(steps, "relaying events", job.by_group)
+    steps.each("counting links", job.count, buckets)
+    run_relays(steps, "relaying links", job.by_cell)
+    steps.total("adding links", job.totals, buckets, Totals.added, _write_totals)
+    return dict(steps.total("finding scripts", job.links, buckets, surest, job.find))
 
 
 def _none(_task: int) -> Made:
@@ -51,51 +58,57 @@ def _work(name: str, number: int, kind: str = "parquet") -> str:
     return f"{WORK}/{name}-{number:05}.{kind}"
 
 
+def _add_two_tallies(first: pa.Table, second: pa.Table) -> pa.Table:
+    return add_tallies([first, second])
+
+
+def _choose(tallied: pa.Table) -> Made:
+    return Made({_REPERTOIRE: grouped_parquet_bytes([choose_events(tallied)])})
+
+
+def _write_totals(totals: Totals) -> Made:
+    chance = totals.chance()
+    arrays = {"pairs": totals.pairs, "support": totals.support} | (chance.arrays() if chance else {})
+    return Made({_TOTALS: arrays_bytes(arrays)})
+
+
 @dataclass(frozen=True)
 class _Job:
     """The tasks, in the order of their steps."""
 
     folder: Folder
     shares: Sequence[Sequence[str]]  # the files of events/, a share a task
-    buckets: int
+    by_group: Exchange
+    by_cell: Exchange
 
     def tally(self, task: int) -> Made:
         tallied = add_tallies(tally(*labelled(self.folder, name, LABELLED_COLUMNS)) for name in self.shares[task])
         return Made({_work("tally", task): grouped_parquet_bytes([tallied])})
 
-    def choose(self, _task: int) -> Made:
-        tallied = add_tallies(self.folder.read_table(_work("tally", task)) for task in range(len(self.shares)))
-        return Made({_REPERTOIRE: grouped_parquet_bytes([choose_events(tallied)])})
+    def tallied(self, task: int) -> pa.Table:
+        return self.folder.read_table(_work("tally", task))
 
     def sort(self, task: int) -> Made:
         repertoire = self.folder.read_table(_REPERTOIRE)
         parts = (timelines(*labelled(self.folder, name, TIMELINE_COLUMNS), repertoire) for name in self.shares[task])
         events = pa.concat_tables(parts)
-        return Made({_work("timelines", task): in_buckets(self.buckets, events, events["group"].to_numpy())})
+        return Made(self.by_group.send(task, events, events["group"].to_numpy()))
 
     def count(self, bucket: int) -> Made:
-        parts = (self.folder.read_group(_work("timelines", task), bucket) for task in range(len(self.shares)))
-        cells, totals = count(without_copies(pa.concat_tables(parts)))
-        return Made(
-            {
-                _work("cells", bucket): in_buckets(_RANGES, cells, cells["cell"].to_numpy()),
-                _work("totals", bucket, "npz"): arrays_bytes(totals._asdict()),
-            }
-        )
+        cells, totals = count(without_copies(pa.concat_tables(self.by_group.receive(bucket))))
+        files = self.by_cell.send(bucket, cells, mix(cells["cell"].to_numpy().astype("uint64"), 0))
+        return Made(files | {_work("totals", bucket, "npz"): arrays_bytes(totals._asdict())})
 
-    def find(self, _task: int) -> Made:
-        stored = (self.folder.read_arrays(_work("totals", bucket, "npz")) for bucket in range(self.buckets))
-        totals = Totals.added([Totals(**arrays) for arrays in stored])
-        links = Links.of(self.folder.read_table(_REPERTOIRE), self._cells(), totals)
+    def totals(self, bucket: int) -> Totals:
+        return Totals(**self.folder.read_arrays(_work("totals", bucket, "npz")))
+
+    def links(self, bucket: int) -> pa.Table:
+        totals = self.folder.read_arrays(_TOTALS)
+        chance = Chance.read(totals) if "totals" in totals else None
+        return above_chance(add_cells(self.by_cell.receive(bucket)), chance, totals["pairs"])
+
+    def find(self, kept: pa.Table) -> Made:
+        links = Links.of(self.folder.read_table(_REPERTOIRE), self.folder.read_arrays(_TOTALS)["support"], kept)
         scripts = main_scripts(links)
         files = links.files() | {_SCRIPTS: parquet_bytes(script_table(links, scripts), SCRIPTS)}
         return Made(files, {"scripts": len(scripts)})
-
-    def _cells(self) -> Iterator[pa.Table]:
-        for part in range(_RANGES):
-            held: list[pa.Table] = []
-            for bucket in range(self.buckets):
-                held.append(self.folder.read_group(_work("cells", bucket), part))
-                if len(held) > 8:
-                    held = [add_cells(held)]
-            yield add_cells(held)

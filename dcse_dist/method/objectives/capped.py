@@ -68,10 +68,10 @@ def fit(training: Training) -> Fitted:
     a, b = sample_features(training)
     capped = Capped.calibrate(training.whole_moment, a, b, settings)
     word_cost = settings.capped_word_cost if settings.word_cost is None else settings.word_cost
-    state, trace = run_chain(training, capped, word_cost, parallel_sweep(training, capped, word_cost))
+    state, trace, masks = run_chain(training, capped, word_cost, parallel_sweep(training, capped, word_cost))
     target = SearchTarget(capped.scoring_field(state.moment), state.means, 0.0, word_cost)
     spectrum = np.linalg.svd(state.moment, compute_uv=False)
-    return Fitted(FieldScorer(target, 1.0, settings.allowance), trace, spectrum, state.masks)
+    return Fitted(FieldScorer(target, 1.0, settings.allowance), trace, spectrum, masks)
 
 
 def clip_spectrum(moment: np.ndarray, cap: float) -> np.ndarray:

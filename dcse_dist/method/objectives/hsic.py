@@ -6,8 +6,10 @@ import numpy as np
 
 from dcse_dist.method import serial, shards
 from dcse_dist.method.chain import Sweep, parallel_sweep, run_chain
+from dcse_dist.method.coordinator import State
 from dcse_dist.method.field_scorer import FieldScorer, mismatch_spread, sample_features
 from dcse_dist.method.search import SearchTarget
+from dcse_dist.method.subtrees import Subtrees
 from dcse_dist.method.training import Fitted, Training
 
 # With beta / N^2 above this, a pair's own term in C holds it in place under the parallel chain's field.
@@ -35,11 +37,11 @@ class Hsic:
 def fit(training: Training) -> Fitted:
     settings, size = training.settings, training.size
     hsic, word_cost = Hsic(settings.beta_per_pair / size), settings.word_cost or 0.0
-    state, trace = run_chain(training, hsic, word_cost, _sweep(training, hsic, word_cost))
+    state, trace, masks = run_chain(training, hsic, word_cost, _sweep(training, hsic, word_cost))
     # A new pair adds 2 r a^T C b + r^2 |a|^2 |b|^2 to N^2 HSIC. `scale` only sets the search's temperature.
     scale, r = settings.score_spread / mismatch_spread(state.moment, *sample_features(training)), size / (size + 1)
     target = SearchTarget(scale * state.moment, state.means, scale * r / 2, scale * word_cost / (2 * r * hsic.lam))
-    return Fitted(FieldScorer(target, scale, 0.0), trace, np.linalg.svd(state.moment, compute_uv=False), state.masks)
+    return Fitted(FieldScorer(target, scale, 0.0), trace, np.linalg.svd(state.moment, compute_uv=False), masks)
 
 
 def _sweep(training: Training, hsic: Hsic, word_cost: float) -> Sweep:
@@ -47,7 +49,14 @@ def _sweep(training: Training, hsic: Hsic, word_cost: float) -> Sweep:
     if settings.sampler == "serial" or (settings.sampler is None and sticky):
         training.workspace.log("The serial chain runs in this process.")
         space, forests = shards.join(training.shards)
-        return lambda state: serial.sweep(state, space, forests, hsic.lam, word_cost, settings.seed)
+
+        def serial_sweep(state: State, subtrees: Subtrees) -> tuple[State, float]:
+            masks = subtrees.joined(state.sweep)
+            state, acceptance = serial.sweep(state, space, forests, masks, hsic.lam, word_cost, settings.seed)
+            subtrees.write_joined(state.sweep, masks)
+            return state, acceptance
+
+        return serial_sweep
     if sticky:
         training.workspace.log("Warning: with so few pairs for this beta, the parallel chain mixes slowly.")
     return parallel_sweep(training, hsic, word_cost)

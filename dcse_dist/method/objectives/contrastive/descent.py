@@ -33,7 +33,7 @@ class Descent:
     def begin(cls, problem: Problem) -> "Descent":
         """On few pairs the closed form is mostly noise. Unless it clearly does well, a faint copy is the start."""
         place = problem.start()
-        loss, faint_loss = (problem.development_loss(start) for start in (place, place * np.float32(_FAINT)))
+        loss, faint_loss = problem.development_losses(place, place * np.float32(_FAINT))
         if loss and faint_loss and faint_loss - loss < _DOUBT / np.sqrt(problem.found["pairs"]):
             place, loss = place * np.float32(_FAINT), faint_loss
         value = problem.evaluate(place, range(1)).value
@@ -64,7 +64,7 @@ class Descent:
             )
             place, value = place + velocity, value + point.value / steps
             mean += place * np.float32((step >= steps // 2) / (steps - steps // 2))
-        loss = problem.development_loss(mean) or value
+        loss = problem.development_losses(mean)[0] or value
         idle = 0 if loss < self.best_loss - _LEAST_GAIN else self.idle + steps
         best, best_loss = (mean, loss) if loss < self.best_loss else (self.best, self.best_loss)
         return Descent(place, velocity, self.rate * _DECAY ** (steps / _MOST_STEPS), value, best, best_loss, idle)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from dcse_dist.method.objectives.contrastive.design import Prior
 from dcse_dist.method.objectives.contrastive.origin import origin_of
 from dcse_dist.method.objectives.contrastive.problem import Problem
 from dcse_dist.method.objectives.contrastive.scorer import SumScorer
-from dcse_dist.method.objectives.contrastive.start import find_start, moments
+from dcse_dist.method.objectives.contrastive.start import Moments, find_start, moments
 from dcse_dist.method.objectives.contrastive.trees import Trees
 from dcse_dist.method.training import Fitted, Training
 
@@ -60,8 +61,8 @@ def pose(training: Training, course: lessons.Course, prior: Prior) -> Problem:
     settings, workspace = training.settings, training.workspace
 
     def make() -> Any:
-        parts = workspace.map(moments, [*course.lessons, *filter(None, [course.development])], "start")
-        found = find_start(parts, len(course.lessons), training.mapping.rank, len(course.rows.keys), settings)
+        summed = workspace.reduce(partial(moments, len(course.rows.keys)), course.lessons, Moments.added, step="start")
+        found = find_start(summed, training.mapping.rank, settings)
         if not training.prior:
             return found
         origin = origin_of(training, course.lessons[0].shared()["features"], course.rows)

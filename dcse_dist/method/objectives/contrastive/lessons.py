@@ -11,19 +11,19 @@ from functools import partial
 import numpy as np
 import pyarrow.compute as pc
 
-from dcse_dist.compute.workers import batches as runs_of
 from dcse_dist.method.features import Space
 from dcse_dist.method.objectives.contrastive.design import Design, Prior, word_features
 from dcse_dist.method.objectives.contrastive.rows import Rows, Tally
 from dcse_dist.method.objectives.contrastive.scorer import SumScorer
 from dcse_dist.method.objectives.contrastive.trees import Trees
 from dcse_dist.method.settings import FitSettings
-from dcse_dist.method.shards import Shard
+from dcse_dist.method.shards import SHARD_PAIRS, Shard
 from dcse_dist.method.training import Training
 from dcse_dist.method.workspace import Arrays, Kept
 from dcse_dist.store.ids import from_hex, mix
 
 Slice = tuple[Sequence[Kept], int | None, int]  # of each of these shards, which slice of how many
+_Taken = tuple[Trees, np.ndarray, np.ndarray]  # some pairs, their groups, and whether a cue gave their order
 
 _MIXED_SHARDS = 8
 _ENOUGH_LESSONS, _SMALLEST_LESSON = 32, 1024  # a sweep of few lessons has few steps
@@ -60,13 +60,14 @@ def prepare(training: Training, prior: Prior) -> Course:
     shared = workspace.share("rows", uses, partial(_survey, training, sources))
     found, stride = shared(), -(-len(sources) // _MIXED_SHARDS)
     cuts = max(min(_ENOUGH_LESSONS, training.size // _SMALLEST_LESSON) // len(sources), 1)
+    cuts = max(cuts, -(-training.shards[0].size // SHARD_PAIRS))  # the shards of a very large corpus are larger
     slices: list[Slice] = [
         (mixed, number, cuts * len(mixed))
         for mixed in (sources[first::stride] for first in range(stride))
         for number in range(cuts * len(mixed))
     ]
     if found["development_share"]:
-        slices.append((sources, None, 1))
+        slices.append(([workspace.share("development", {}, partial(_development, training, shared, sources))], None, 1))
     uses = prior._asdict() | settings.named("batch_pairs", "near_mismatches", "order_weight", "cue_weight")
     kept = workspace.keep_each("lesson", uses, partial(_deal, settings, prior, shared), slices)
     lessons = [Lesson(arrays, shared) for arrays in kept]
@@ -90,24 +91,49 @@ def _for_development(groups: np.ndarray, seed: int, share: float) -> np.ndarray:
 
 
 def _survey(training: Training, sources: Sequence[Kept]) -> Arrays:
-    settings, workspace, runs = training.settings, training.workspace, runs_of(sources)
+    settings, workspace = training.settings, training.workspace
     share = min(settings.development_share, _DEVELOPMENT_PAIRS / training.size)
-    held_out = sum(workspace.map(partial(_count_development, settings.seed, share), runs))
-    tally = Tally.add(iter(workspace.map(_tally, runs, "learnt rows")))
-    rows = Rows.of(tally.frequent(settings.row_count, settings.most_rows), settings.row_count, training.size)
+    tally, frequent = partial(_tally, settings.seed, share), partial(_frequent, settings)
+    tallied, held_out = workspace.reduce(tally, sources, _add_tallies, frequent, "learnt rows")
+    rows = Rows.of(tallied, settings.row_count, training.size)
     if training.prior and isinstance(training.prior.scorer, SumScorer):
         rows = rows.joined(training.prior.scorer.rows)
     usable = _LEAST_DEVELOPMENT_PAIRS <= held_out <= min(0.2, 8 * share) * training.size
     return {**rows._asdict(), **_features(training), "development_share": np.array(share * usable)}
 
 
-def _count_development(seed: int, share: float, sources: Sequence[Kept]) -> int:
-    return sum(int(_for_development(source()["groups"], seed, share).sum()) for source in sources)
+def _tally(seed: int, share: float, source: Kept) -> tuple[Tally, int]:
+    """With the number of development pairs."""
+    arrays = source()
+    return Tally.of(Trees.read(arrays), arrays["groups"]), int(_for_development(arrays["groups"], seed, share).sum())
 
 
-def _tally(sources: Sequence[Kept]) -> Tally:
-    loaded = (source() for source in sources)
-    return Tally.add(Tally.of(Trees.read(arrays), arrays["groups"]) for arrays in loaded)
+def _add_tallies(first: tuple[Tally, int], second: tuple[Tally, int]) -> tuple[Tally, int]:
+    return first[0].added(second[0]), first[1] + second[1]
+
+
+def _frequent(settings: FitSettings, tallied: tuple[Tally, int]) -> tuple[Tally, int]:
+    return tallied[0].frequent(settings.row_count, settings.most_rows), tallied[1]
+
+
+def _development(training: Training, shared: Kept, sources: Sequence[Kept]) -> Arrays:
+    """As `_trees`, of all shards' development pairs."""
+    take = partial(_take, training.settings.seed, float(shared()["development_share"]), None, 1)
+    trees, groups, cued = training.workspace.reduce(take, sources, _join)
+    return dict(trees.arrays(), groups=groups, cued=cued)
+
+
+def _take(seed: int, share: float, number: int | None, count: int, source: Kept) -> _Taken:
+    """One of `count` slices. Slice None is the development pairs."""
+    arrays = source()
+    held_out = _for_development(arrays["groups"], seed, share)
+    chosen = np.flatnonzero(held_out) if number is None else np.array_split(np.flatnonzero(~held_out), count)[number]
+    return Trees.read(arrays).take(chosen), arrays["groups"][chosen], arrays["cued"][chosen]
+
+
+def _join(*taken: _Taken) -> _Taken:
+    trees, groups, cued = zip(*taken, strict=True)
+    return Trees.join(trees), np.concatenate(groups), np.concatenate(cued)
 
 
 def _features(training: Training) -> Arrays:
@@ -127,21 +153,14 @@ def _features(training: Training) -> Arrays:
 
 
 def _deal(settings: FitSettings, prior: Prior, shared: Kept, task: Slice) -> Arrays:
-    """The lesson of one slice of each of the sources. Slice None is their development pairs."""
-    (sources, number, count), found, taken = task, shared(), []
-    for source in sources:
-        arrays = source()
-        held_out = _for_development(arrays["groups"], settings.seed, float(found["development_share"]))
-        if number is None:
-            chosen = np.flatnonzero(held_out)
-        else:
-            chosen = np.array_split(np.flatnonzero(~held_out), count)[number]
-        taken.append((Trees.read(arrays).take(chosen), arrays["groups"][chosen], arrays["cued"][chosen]))
-    parts, groups, cued = zip(*taken, strict=True)
-    design = Design.of(Trees.join(parts), Rows(found["keys"], found["rarity"]), prior)
+    """The lesson of one slice of each of the sources."""
+    (sources, number, count), found = task, shared()
+    take = partial(_take, settings.seed, float(found["development_share"]), number, count)
+    trees, groups, cued = _join(*map(take, sources))
+    design = Design.of(trees, Rows(found["keys"], found["rarity"]), prior)
     rng = np.random.default_rng([settings.seed, 2**35, number or 0])
-    orders = settings.order_weight * np.where(np.concatenate(cued), settings.cue_weight, 1.0)
-    return vars(design) | {"batches": draw_batches(np.concatenate(groups), settings, rng), "orders": orders}
+    orders = settings.order_weight * np.where(cued, settings.cue_weight, 1.0)
+    return vars(design) | {"batches": draw_batches(groups, settings, rng), "orders": orders}
 
 
 def draw_batches(groups: np.ndarray, settings: FitSettings, rng: np.random.Generator) -> np.ndarray:

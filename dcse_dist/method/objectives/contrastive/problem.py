@@ -1,9 +1,10 @@
-"""The penalised loss as a function of one flat vector: the workers' parts, and the coordinator's sum of them."""
+"""The penalised loss as a function of one flat vector: the workers' parts, and the coordinator's use of their sum."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,15 +20,23 @@ _SCALARS_PACE = 5  # their curvature is known whole, and that of the vectors onl
 
 
 class Part(NamedTuple):
-    """A lesson's answer."""
+    """The answer of some lessons."""
 
     loss: float
     blocks: np.ndarray  # the gradient in each of the `Parameters`
-    rows: np.ndarray
     scalars: np.ndarray
     curvature: np.ndarray  # in the scalars
-    spread: np.ndarray  # (width, width): the covariance of the trees' mean vectors
+    spread: np.ndarray  # (width, width): the sum of the lessons' covariances of the trees' mean vectors
     pairs: int
+    used: np.ndarray  # the learnt rows that occur, in order
+    rows: np.ndarray  # the gradient in those alone
+
+    def added(self, other: "Part") -> "Part":
+        used = np.union1d(self.used, other.used)
+        rows = np.zeros((len(used), self.rows.shape[1]), np.float32)
+        rows[np.searchsorted(used, self.used)] = self.rows
+        rows[np.searchsorted(used, other.used)] += other.rows
+        return Part._make([*map(add, self[:-2], other[:-2]), used, rows])
 
 
 class Point(NamedTuple):
@@ -39,16 +48,16 @@ class Point(NamedTuple):
     spread: np.ndarray
 
 
-def study(prior: Prior, task: tuple[Lesson, Parameters]) -> Part:
-    """A worker's task. The parameters have the lesson's own rows only."""
-    (design, features, batches, orders), parameters = task[0].load(), task[1]
-    field = design.field(features, parameters, prior)
+def study(prior: Prior, parameters: Parameters, lesson: Lesson) -> Part:
+    """A worker's task."""
+    design, features, batches, orders = lesson.load()
+    field = design.field(features, parameters._replace(rows=parameters.rows[design.rows]), prior)
     total, table, scalars, curvature = loss.gradient(design.nodes(features), field, batches, orders)
     offsets = design.offsets[: _SPREAD_TREES + 1]
     vectors = field.table[design.parts[: offsets[-1]]].sum(axis=1) * design.expected[: offsets[-1], None]
     means = np.add.reduceat(vectors, offsets[:-1])
     spread, blocks = means.T @ means / max(len(means), 1), design.by_block(features, table)
-    return Part(total, blocks, table[len(features) : -1], scalars, curvature, spread, batches.size)
+    return Part(total, blocks, scalars, curvature, spread, batches.size, design.rows, table[len(features) : -1])
 
 
 @dataclass(frozen=True)
@@ -78,29 +87,27 @@ class Problem:
         return Parameters(blocks, rows, np.array(self.found["signs"]), scalars.astype(np.float64))
 
     def evaluate(self, place: np.ndarray, numbers: Sequence[int]) -> Point:
-        """By these lessons. Their parts are added in order, so the sum does not depend on the workers."""
+        """By these lessons."""
         parameters, axes, pairs = self.parameters(place), self.found["axes"], int(self.found["pairs"])
-        width, studied = len(parameters.signs), 0
-        total, blocks, rows = 0.0, np.zeros((len(axes), width), np.float32), np.zeros_like(parameters.rows)
-        scalars, curvature, spread = np.zeros(SCALARS), np.zeros((SCALARS, SCALARS)), np.zeros((width, width))
-        for number, part in zip(numbers, self._study(parameters, numbers), strict=True):
-            total, blocks, scalars = total + part.loss, blocks + part.blocks, scalars + part.scalars
-            curvature, spread = curvature + part.curvature, spread + part.spread / len(numbers)
-            rows[self.rows_of(number)] += part.rows
-            studied += part.pairs
-        rows -= self.found["row_means"].T @ blocks.reshape(2, -1, width)[:, -1]
-        (vectors, own), scale = self._split(place), pairs / studied
-        gradient = scale * np.concatenate([(axes.T @ blocks).ravel(), rows.ravel(), scalars], dtype=np.float32)
+        part = self._study(parameters, [self.lessons[number] for number in numbers])
+        rows = -self.found["row_means"].T @ part.blocks.reshape(2, -1, len(parameters.signs))[:, -1]
+        rows[part.used] += part.rows
+        (vectors, own), scale = self._split(place), pairs / part.pairs
+        pieces = [(axes.T @ part.blocks).ravel(), rows.ravel(), part.scalars]
+        gradient = scale * np.concatenate(pieces, dtype=np.float32)
         gradient += np.concatenate([(self._penalties * vectors).ravel(), own])
-        return Point((scale * total + self.penalty(place)) / pairs, gradient, scale * curvature, spread)
+        value = (scale * part.loss + self.penalty(place)) / pairs
+        return Point(value, gradient, scale * part.curvature, part.spread.astype(np.float64) / len(numbers))
 
-    def development_loss(self, place: np.ndarray) -> float | None:
+    def development_losses(self, *places: np.ndarray) -> Sequence[float | None]:
         """Per pair."""
-        parts = list(self._study(self.parameters(place), range(len(self.lessons), len(self.found["used"]))))
-        return sum(part.loss for part in parts) / sum(part.pairs for part in parts) if parts else None
+        if self.development is None:
+            return [None] * len(places)
+        tried = partial(_mean_loss, self.prior, [self.parameters(place) for place in places], self.development)
+        return list(self.workspace.reduce(tried, range(len(places)), add))
 
-    def _study(self, parameters: Parameters, numbers: Sequence[int]) -> Iterable[Part]:
-        return self.workspace.map(partial(study, self.prior), _Tasks(self, parameters, numbers))
+    def _study(self, parameters: Parameters, lessons: Sequence[Lesson]) -> Part:
+        return Part(*self.workspace.reduce(partial(study, self.prior, parameters), lessons, Part.added))
 
     def penalty(self, place: np.ndarray) -> float:
         vectors, scalars = self._split(place)
@@ -125,9 +132,6 @@ class Problem:
         moves[free] = _SCALARS_PACE * np.linalg.solve((point.curvature + np.eye(SCALARS))[free, free], scalars[free])
         return np.concatenate([vectors.ravel(), moves], dtype=np.float32)
 
-    def rows_of(self, lesson: int) -> np.ndarray:
-        return np.flatnonzero(np.unpackbits(self.found["used"][lesson]))
-
     @cached_property
     def _penalties(self) -> np.ndarray:
         """(vectors, width). The scalars' is 1."""
@@ -141,16 +145,6 @@ class Problem:
         return place[:-SCALARS].reshape(len(self._penalties), -1), place[-SCALARS:]
 
 
-class _Tasks(Sequence[Any]):
-    """Each is made when a worker is about to take it: together they hold many copies of the rows."""
-
-    def __init__(self, problem: Problem, parameters: Parameters, numbers: Sequence[int]) -> None:
-        self._problem, self._parameters, self._numbers = problem, parameters, numbers
-        self._lessons = [*problem.lessons, *filter(None, [problem.development])]
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def __getitem__(self, place: Any) -> tuple[Lesson, Parameters]:
-        number, rows = self._numbers[place], self._parameters.rows
-        return self._lessons[number], self._parameters._replace(rows=rows[self._problem.rows_of(number)])
+def _mean_loss(prior: Prior, choices: Sequence[Parameters], lesson: Lesson, number: int) -> list[float]:
+    part = study(prior, choices[number], lesson)
+    return [part.loss / part.pairs]

@@ -3,7 +3,6 @@
 A row's key tells that its one or two words occurred. So, like an exported rule, it needs two groups of documents.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,12 +25,8 @@ class Tally(NamedTuple):
         keys, owners = keys[keys != NO_KEY], owners[keys != NO_KEY]
         return cls(keys, np.ones(len(keys), np.int64), owners, owners)._merged()
 
-    @classmethod
-    def add(cls, tallies: Iterator["Tally"]) -> "Tally":
-        total = next(tallies)
-        for tally in tallies:
-            total = cls(*map(np.concatenate, zip(total, tally, strict=True)))._merged().commonest(_MOST_TALLIED)
-        return total
+    def added(self, other: "Tally") -> "Tally":
+        return Tally(*map(np.concatenate, zip(self, other, strict=True)))._merged().commonest(_MOST_TALLIED)
 
     def frequent(self, least_count: int, most_rows: int) -> "Tally":
         return self._take((self.counts >= least_count) & (self.least_group != self.greatest_group)).commonest(most_rows)

@@ -1,6 +1,6 @@
 """One pass that gives the fit its coordinates, and a start in closed form: canonical correlations of the two sides."""
 
-from collections.abc import Iterable
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +21,15 @@ class Moments(NamedTuple):
     pairs: int
     cross: np.ndarray  # x by y
     square: np.ndarray  # over both sides
-    rows: np.ndarray  # the learnt rows that occur
-    row_sums: np.ndarray  # (2, rows): each one's weight in roots and in arguments
+    row_sums: np.ndarray  # (2, rows): each learnt row's weight in roots and in arguments
     row_squares: np.ndarray
     total: np.ndarray
 
+    def added(self, other: "Moments") -> "Moments":
+        return Moments._make(map(add, self, other))
 
-def moments(lesson: Lesson) -> Moments:
+
+def moments(rows: int, lesson: Lesson) -> Moments:
     design, features, _, _ = lesson.load()
     words, roots, pairs = len(features), len(design.root_words), design.pairs
     weights = sparse.csr_array((design.expected, design.parts[:, 0], design.offsets), shape=(2 * pairs, words))
@@ -39,25 +41,17 @@ def moments(lesson: Lesson) -> Moments:
     square = design.by_block(features, x.T @ (x @ spread) + y.T @ (y @ spread))
 
     def by_row(values: np.ndarray) -> np.ndarray:
-        return np.bincount(design.parts[:, 1:].ravel() - words, np.repeat(values, 2), len(design.rows) + 1)[:-1]
+        places = np.append(design.rows, rows)[design.parts[:, 1:].ravel() - words]
+        return np.bincount(places, np.repeat(values, 2), rows + 1)[:-1]
 
     sums = np.stack([by_row(design.expected * ((design.parents >= 0) == block)) for block in (0, 1)])
-    total = design.by_block(features, weights.sum(axis=0)[:, None])[:, 0]
-    return Moments(pairs, cross, square, design.rows, sums, by_row(design.expected**2), total)
+    total = design.by_block(features, weights.sum(axis=0)[:, None])[:, 0].astype(np.float64)
+    return Moments(pairs, cross.astype(np.float64), square.astype(np.float64), sums, by_row(design.expected**2), total)
 
 
-def find_start(parts: Iterable[Moments], lessons: int, rank: int, rows: int, settings: FitSettings) -> Arrays:
-    """The arrays of `problem.Problem`. Of a part beyond the `lessons`, only the rows are noted."""
-    size = 2 * (rank + 1)
-    pairs, cross, square, total = 0, np.zeros((size, size)), np.zeros((size, size)), np.zeros(size)
-    row_sums, row_squares, used = np.zeros((2, rows)), np.zeros(rows), []
-    for part in parts:
-        used.append(np.packbits(np.bincount(part.rows, minlength=rows) > 0))
-        if len(used) > lessons:
-            continue
-        pairs, cross, square, total = pairs + part.pairs, cross + part.cross, square + part.square, total + part.total
-        row_sums[:, part.rows] += part.row_sums
-        row_squares[part.rows] += part.row_squares
+def find_start(summed: Moments, rank: int, settings: FitSettings) -> Arrays:
+    """The arrays of `problem.Problem`."""
+    (pairs, cross, square, row_sums, row_squares, total), size = summed, 2 * (rank + 1)
 
     # Each block's map of 1 is whatever centres its vectors. A shift of them all would be far the stiffest direction.
     weights = np.maximum(total.reshape(2, -1)[:, -1:], 1e-9)
@@ -79,7 +73,6 @@ def find_start(parts: Iterable[Moments], lessons: int, rank: int, rows: int, set
         "masses": np.concatenate([masses, row_squares]).astype(np.float32),
         "signs": signs.astype(np.float32),
         "start": (whitening[:, None] * directions).astype(np.float32),
-        "used": np.stack(used),
     }
 
 
