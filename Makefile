@@ -24,7 +24,7 @@ demo: setup
 test: .venv/.dev setup
 	$(BIN)/pytest
 
-# Needs chromium and rclone on PATH; a test whose program is missing skips. dask-kubernetes brings a schema.
+# Needs chromium, rclone, and ip as root; a test that lacks one skips. dask-kubernetes brings a schema.
 test-slow: .venv/.dev setup
 	$(PIP) --no-deps dask-kubernetes
 	$(BIN)/pytest -m slow
