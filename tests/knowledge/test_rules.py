@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from dcse_dist.knowledge import exchange
 from dcse_dist.knowledge.rules import mining, proposals
 from dcse_dist.knowledge.rules.verdicts import MOST_Q
 from dcse_dist.knowledge.rules.wordings import wording_marks
@@ -46,11 +47,13 @@ def test_support_counts_the_groups_whose_trees_contain_both_subtrees(random_rows
         assert (rule["support"], rule["n_reversed"]) == (len(groups[x, y]), len(groups[y, x]))
 
 
-def test_partitions_buckets_and_rounds_change_nothing(random_rows, monkeypatch):
+@pytest.mark.parametrize("direct_senders", [16, 1])
+def test_partitions_buckets_rounds_and_relays_change_nothing(random_rows, direct_senders, monkeypatch):
     rows = [(x | {"text": f"x{n}"}, y | {"text": f"y{n}"}, group) for n, (x, y, group) in enumerate(random_rows)]
     whole = by_events(mine_rows(rows))
     for name, value in {"BUCKET_PAIRS": 100, "_MOST_HITS": 200, "_SLICE_PAIRS": 16}.items():
         monkeypatch.setattr(mining, name, value)
+    monkeypatch.setattr(exchange, "MOST_DIRECT_SENDERS", direct_senders)
     assert by_events(mine_rows(rows, parts=5)) == whole
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections import Counter, defaultdict
 from itertools import permutations, product
 
@@ -8,9 +9,13 @@ import pytest
 
 from dcse_dist import InputError, open_run
 from dcse_dist.cli.main import main
-from dcse_dist.knowledge.scripts import counting
+from dcse_dist.knowledge import exchange
+from dcse_dist.knowledge.scripts import counting, mining
 from dcse_dist.knowledge.scripts.growth import _in_order
 from dcse_dist.knowledge.scripts.repertoire import MOST_EVENTS
+from dcse_dist.knowledge.steps import InProcess
+from dcse_dist.store.folder import Folder
+from tests.corpora import read_table
 from tests.trials import COURSE
 
 PLANTED = [sorted(f"{verb} X" for verb in step) for step in COURSE]
@@ -67,6 +72,17 @@ def test_the_planted_script_is_the_only_main_one(trials):
     rows = open_run(trials.run).table("scripts").to_pylist()
     assert course(rows) == PLANTED
     assert {(row["script_id"], row["basis"]) for row in rows} == {(0, "counts")}
+
+
+def test_buckets_and_relays_change_nothing(trials, tmp_path, monkeypatch):
+    folder = Folder.at(shutil.copytree(trials.run, tmp_path / "run"))
+    for name in (tables := ("script_events", "links", "scripts")):
+        folder.remove(name)
+    monkeypatch.setattr(mining, "BUCKET_EVENTS", 1)
+    monkeypatch.setattr(exchange, "MOST_DIRECT_SENDERS", 1)
+    mining.mine_scripts(folder, folder.names("events"), 7, InProcess(folder))
+    assert list(tmp_path.glob("run/work/scripts/cells-relayed-*"))
+    assert [name for name in tables if read_table(tmp_path / "run", name) != read_table(trials.run, name)] == []
 
 
 def test_a_script_has_its_order_its_fork_and_real_passages(trials, capsys):

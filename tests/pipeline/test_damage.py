@@ -30,6 +30,21 @@ def test_a_resume_mends_damage_anywhere(run, corpus, reference, finished):
     assert differences(finished, reference) == []
 
 
+def test_a_chain_mends_its_subtrees_and_hands_them_on(run, corpus, tmp_path):
+    sound, damaged, taken = (tmp_path / name for name in ("sound", "damaged", "taken"))
+    run(corpus.folder, "-o", sound, "--objective", "capped")
+    shutil.copytree(sound, damaged)
+    for pattern in ("work/fit/subtree-*", "work/masks/*/*", "extractions/train-*"):
+        flip_a_bit(max(damaged.glob(pattern)))
+    assert "The chain goes on after sweep 3." in run(corpus.folder, "-o", damaged, "--objective", "capped")
+    assert differences(damaged, sound) == []
+
+    shutil.rmtree(damaged / "extractions")
+    run("--from", damaged, "-o", taken, "--objective", "capped")
+    assert not list(taken.glob("work/masks/*"))
+    assert differences(taken, sound) == []
+
+
 def test_a_damaged_record_can_be_deleted(run, corpus, reference, finished):
     os.truncate(finished / "run.json", 100)
     assert "Delete it and run the same command again" in run(corpus.folder, "-o", finished, status=2)
