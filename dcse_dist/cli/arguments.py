@@ -27,7 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("-o", "--output", metavar="RUN", help="the run folder")
     run.add_argument("--from", dest="donor", metavar="OTHER_RUN", help="reuse that run's unchanged stages")
     run.add_argument("--overwrite", action="store_true", help="allow finished results to be replaced")
-    run.add_argument("--dry-run", action="store_true", help="say which stages would run and why, and stop")
+    run.add_argument("--dry-run", action="store_true", help="say what would run, why and at what cost, and stop")
     _add_settings(run, OPTIONS)
 
     score = command("score", "extract and score new pairs, keeping the rows' order")

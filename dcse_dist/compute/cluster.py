@@ -15,7 +15,7 @@ import cloudpickle
 import dask.bag
 from distributed import Client, Future, KilledWorker, futures_of
 
-from dcse_dist.compute.tree import Part, add_up, branches, same
+from dcse_dist.compute.tree import Part, add_up, branches, levels_for, same
 from dcse_dist.compute.watch import POLL_SECONDS, RESUME, Pending, Watch
 from dcse_dist.compute.worker import call
 from dcse_dist.errors import DcseError
@@ -25,8 +25,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_RESUBMISSIONS = 5  # of a task, each after Dask's own allowance of worker deaths
-_BRANCHES_A_THREAD = 4  # at least, so that few workers wait at the end of a sum
-_LEVELS_A_TASK = 2  # of the tree, above those branches
+_LEVELS_A_TASK = 2  # of the tree, above its lowest tasks
 _MOST_TICKS = 32  # of a sum's progress
 
 
@@ -123,7 +122,7 @@ class Cluster:
         """
         if len(items) == 2 and finish is same and not advance:  # a task for one addition would cost more than it saves
             return add(*self.map(function, items))
-        levels = (_BRANCHES_A_THREAD * max(self._watch.threads, 1) - 1).bit_length()
+        levels = levels_for(self._watch.threads)
         ticks = min(_MOST_TICKS, len(items), 2**levels) if advance else 0
 
         def launch(indexes: Sequence[int]) -> list[Future]:

@@ -11,6 +11,9 @@ import pyarrow as pa
 Item = TypeVar("Item")
 Part = TypeVar("Part")
 
+_BRANCHES_A_THREAD = 4  # at least, so that few workers wait at the end of a sum
+_MOST_BRANCHES = 1024  # the scheduler would take longer over more than the workers save
+
 
 class Reduce(Protocol):
     """`add_up`, here or on workers."""
@@ -33,6 +36,11 @@ def branches(items: Sequence[Item], levels: int) -> list[Sequence[Item]]:
         return [items]
     middle = (len(items) + 1) // 2
     return [*branches(items[:middle], levels - 1), *branches(items[middle:], levels - 1)]
+
+
+def levels_for(threads: int) -> int:
+    """How far below the root the branches begin that a cluster takes as tasks."""
+    return (min(_BRANCHES_A_THREAD * max(threads, 1), _MOST_BRANCHES) - 1).bit_length()
 
 
 def same(part: Any) -> Any:

@@ -47,7 +47,11 @@ def read_file(path: str, options: ReadOptions) -> Iterator[Item]:
     Raises InputError, possibly after other items, if the whole file is ambiguous or lacks a column.
     """
     with open_file(path) as file:
-        yield from _accounted(_read_archive(path, file, options) if is_archive(path) else _read(path, file, options))
+        yield from read_opened(path, file, options)
+
+
+def read_opened(path: str, file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
+    return _accounted(_read_archive(path, file, options) if is_archive(path) else _read(path, file, options))
 
 
 def _accounted(items: Iterator[Item]) -> Iterator[Item]:

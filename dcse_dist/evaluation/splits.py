@@ -159,9 +159,13 @@ def _in_proportion(available: np.ndarray, wanted: int) -> np.ndarray:
     return np.diff(np.cumsum(available) * wanted // available.sum(), prepend=0)
 
 
+def shard_count(pairs: int) -> int:
+    return min(MOST_SHARDS, max(-(-pairs // SHARD_PAIRS), min(FEWEST_SHARDS, pairs // SMALLEST_SHARD), 1))
+
+
 def _cut(files: Sequence[str], quotas: np.ndarray) -> list[tuple[Piece, ...]]:
     total = int(quotas.sum())
-    count = min(MOST_SHARDS, max(-(-total // SHARD_PAIRS), min(FEWEST_SHARDS, total // SMALLEST_SHARD), 1))
+    count = shard_count(total)
     size = -(-total // count)
     shards: list[list[Piece]] = [[] for _ in range(count)]
     placed = 0

@@ -15,13 +15,14 @@ from dcse_dist.store.cache import cache_folder, files_checksum
 class Needs:
     gibibytes: int  # of a worker with its parser
     partition_characters: int  # a minute's work at most, on one core
+    tokens_a_second: int  # on one core; measured for spaCy alone
 
 
 # stanza's coreference model is xlm-roberta-large, reported at 3.6 GB before any text and 65 words a second.
 _NEEDS = {
-    ("spacy", "rules"): Needs(2, 1_000_000),
-    ("stanza", "rules"): Needs(4, 100_000),
-    ("stanza", "neural"): Needs(8, 20_000),
+    ("spacy", "rules"): Needs(2, 1_000_000, 33_000),
+    ("stanza", "rules"): Needs(4, 100_000, 300),
+    ("stanza", "neural"): Needs(8, 20_000, 65),
 }
 
 

@@ -50,7 +50,7 @@ def run_job(prepared: Prepared, progress: Progress, overwrite: bool, client: Cli
             folder.remove(abandoned)
         if not record.stages:
             record.save(folder)  # for `dcse status`, while a batch queue keeps the workers waiting
-        with connect(settings, client, partial(_default_workers, prepared, steps)) as connected:
+        with connect(settings, client, partial(default_workers, prepared, steps)) as connected:
             cluster, store = Cluster(connected, settings.timeout, progress.log), Store(lease, prepared.donor)
             count = cluster.wait_for_workers(settings.workers or 1)
             check_workers(cluster, store, [file.path for file in prepared.files if prepared.files_are_given])
@@ -98,7 +98,7 @@ def _run_stage(stage: Stage, given: Given, record: RunRecord) -> Outcome:
     return outcome
 
 
-def _default_workers(prepared: Prepared, steps: list[Step]) -> int:
+def default_workers(prepared: Prepared, steps: list[Step]) -> int:
     settings = prepared.settings
     parses = any(step.stage.name == "parse" and step.action not in ("keep", "reuse") for step in prepared.wanted(steps))
     return parser_workers(ParserOptions(settings.parser, settings.coreference) if parses else ParserOptions())

@@ -73,12 +73,15 @@ def _bundles(given: Given) -> list[Bundle]:
     return bundle_files(given.files, packed=given.recipe.revisions["readers"] > 1)
 
 
-def _scan_files(given: Given) -> list[Receipt]:
-    settings = given.settings
+def read_options(settings: Settings) -> ReadOptions:
     columns = (settings.pair_columns[0], settings.pair_columns[1]) if settings.pair_columns else None
-    options = ReadOptions(
+    return ReadOptions(
         settings.doc_types, settings.text_column, columns, settings.separator, kind_of(settings.items).clean_cell
     )
+
+
+def _scan_files(given: Given) -> list[Receipt]:
+    settings, options = given.settings, read_options(given.settings)
     tasks = [Scan(given.store, _scan_recipe(given), bundle, options) for bundle in _bundles(given)]
     function = scan if given.recipe.revisions == STAGE.revisions else _adopt
     if settings.max_documents is None:

@@ -8,13 +8,13 @@ import numpy as np
 from dcse_dist.method.objectives.contrastive.problem import Problem
 from dcse_dist.method.workspace import Arrays
 
-_MOST_STEPS, _LEAST_LESSONS = 16, 2  # a sweep, and a step. Neither depends on the workers.
+MOST_STEPS, _LEAST_LESSONS = 16, 2  # a sweep, and a step. Neither depends on the workers.
 _LEAST_GAIN = 0.002  # in the development loss per pair, for which another sweep is made
 _PATIENCE = 4  # steps without such a gain
 _RATE, _MOMENTUM = 0.1, 0.5
 _FAINT, _DOUBT = 0.1, 5
 _NOISE = 0.6  # the rate falls with this power of the steps in a sweep, since each then sees fewer pairs
-_DECAY = 0.7  # of the rate, over `_MOST_STEPS`
+_DECAY = 0.7  # of the rate, over `MOST_STEPS`
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Descent:
 
     def sweep(self, problem: Problem) -> "Descent":
         """Its result is the mean of the places in its second half, which is steadier than the last of them."""
-        steps = min(_MOST_STEPS, max(len(problem.lessons) // _LEAST_LESSONS, 1))
+        steps = min(MOST_STEPS, max(len(problem.lessons) // _LEAST_LESSONS, 1))
         place, velocity, value, mean = self.place, self.velocity, 0.0, np.zeros_like(self.place)
         for step in range(steps):
             point = problem.evaluate(place, range(step, len(problem.lessons), steps))
@@ -67,4 +67,4 @@ class Descent:
         loss = problem.development_losses(mean)[0] or value
         idle = 0 if loss < self.best_loss - _LEAST_GAIN else self.idle + steps
         best, best_loss = (mean, loss) if loss < self.best_loss else (self.best, self.best_loss)
-        return Descent(place, velocity, self.rate * _DECAY ** (steps / _MOST_STEPS), value, best, best_loss, idle)
+        return Descent(place, velocity, self.rate * _DECAY ** (steps / MOST_STEPS), value, best, best_loss, idle)
