@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from dcse_dist.corpus.chunks import chunk_count
 from dcse_dist.corpus.inputs import bundle_files
 from dcse_dist.corpus.sampling import sample_inputs
+from dcse_dist.errors import InputError
 from dcse_dist.pipeline.costs import CHARACTERS_A_TOKEN, Size, disk_of, memory_of, work_of
 from dcse_dist.pipeline.plan import Step
 from dcse_dist.pipeline.prepare import Prepared
@@ -78,8 +79,10 @@ def _sampled(prepared: Prepared, documents: int | None) -> dict[str, int]:
     """Under the names that the stages record: their `words` are tokens."""
     settings = prepared.settings
     found = sample_inputs(prepared.files, read_options(settings))
+    if not found["documents"]:
+        raise InputError("no documents were found in a sample of the input")
     documents = documents or round(min(found["documents"], settings.max_documents or math.inf))
-    used, tokens = documents / (found["documents"] or 1), found["words"] * _TOKENS_A_WORD
+    used, tokens = documents / found["documents"], found["words"] * _TOKENS_A_WORD
     counts = {
         "words": tokens,
         "unparsed": found["unparsed words"] * _TOKENS_A_WORD * (settings.items == "sentences"),
