@@ -49,8 +49,8 @@ def run_on_pairs(path: Path, pairs: Sequence[Receipt], settings: Settings, clien
         connect(settings, client) as connected,
     ):
         outcomes = {"read": Outcome([], {"documents": 0}), "parse": Outcome.of([]), "pair": Outcome.of(pairs)}
-        outcomes["parse"] = replace(outcomes["parse"], recipe=Recipe({}, settings.values(["parser", "coreference"])))
+        planned = [(stage, stage.recipe(settings, {}, {})) for stage in all_stages()]
+        outcomes = {stage.name: replace(outcomes[stage.name], recipe=own) for stage, own in planned[: len(outcomes)]}
         workers = Workers(Cluster(connected, settings.timeout, progress.log), progress, Folder.at(path))
-        stages = all_stages()[STAGES.index("fit") : STAGES.index(settings.until) + 1]
-        planned = [(stage, stage.recipe(settings, {}, {})) for stage in stages]
-        run_stages(planned, Given(settings, Recipe(), outcomes, [], Store(lease, None), workers), RunRecord())
+        given = Given(settings, Recipe(), outcomes, [], Store(lease, None), workers)
+        run_stages(planned[len(outcomes) : STAGES.index(settings.until) + 1], given, RunRecord())
