@@ -97,18 +97,18 @@ def _fit(size: Size, settings: Settings) -> list[Work]:
     pairs, shards, vocabulary = size.pairs, shard_count(size.pairs), _vocabulary(size)
     kernel = 1 if settings.kernel == "cosine" else 3
     operations = 4 * size.partitions + 18 * shards
-    preparing = Work(3, shards, 7 * _MICRO * pairs, 440 * pairs, operations, 5 * vocabulary, True)
+    preparing = Work(3, shards, 13 * _MICRO * pairs, 730 * pairs, operations, 3 * vocabulary, True)
     if settings.objective != "contrastive":
         halves, width = 2 * settings.sweeps, 1 if settings.sampler == "serial" else shards
         visits = halves * pairs
-        cpu = 3 * kernel * _MICRO * visits
-        return [preparing, Work(halves, width, cpu, 160 * visits, 9 * halves * shards, 0.2 * halves, True)]
+        cpu = 3.7 * kernel * _MICRO * visits
+        return [preparing, Work(halves, width, cpu, 160 * visits, 9 * halves * shards, 0.15 * halves, True)]
     sweeps, lessons = min(settings.sweeps, _CONTRASTIVE_SWEEPS), math.ceil(pairs / SHARD_PAIRS)
     steps, visits, width = MOST_STEPS * sweeps, sweeps * pairs, max(math.ceil(lessons / MOST_STEPS), 2)
     return [
         preparing,
-        Work(4, max(shards, 2), 22 * _MICRO * pairs, 2200 * pairs, 48 * lessons, 10 * vocabulary, True),
-        Work(steps, width, 10 * kernel * _MICRO * visits, 200 * visits, 3 * sweeps * lessons, 0.4 * steps, True),
+        Work(4, max(shards, 2), 26 * _MICRO * pairs, 1900 * pairs, 42 * lessons, vocabulary, True),
+        Work(steps, width, 13 * kernel * _MICRO * visits, 300 * visits, 3 * sweeps * lessons, 0.1 * steps, True),
     ]
 
 
