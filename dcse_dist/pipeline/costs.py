@@ -81,7 +81,7 @@ def disk_of(size: Size, settings: Settings) -> dict[str, float]:
 def memory_of(size: Size, settings: Settings, parses: bool) -> tuple[float, float]:
     """The peak in bytes of the coordinator, with the scheduler, and of a worker."""
     parser = ParserOptions(settings.parser, settings.coreference).needs.gibibytes * 2**30
-    return 1e9 + 20e3 * size.partitions, max(1.4e9 + 100 * size.documents, parser * parses)
+    return 1.5e9 + 20e3 * size.partitions, max(1.4e9 + 100 * size.documents, parser * parses)
 
 
 def _training_pairs(size: Size, settings: Settings) -> int:
