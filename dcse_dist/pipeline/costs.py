@@ -68,13 +68,14 @@ def work_of(size: Size, settings: Settings) -> dict[str, list[Work]]:
 
 def disk_of(size: Size, settings: Settings) -> dict[str, float]:
     """The bytes that each stage leaves in the run folder, with its work/."""
+    fitted = (470 if settings.objective == "contrastive" else 290) * _training_pairs(size, settings)
     return {
         "read": 3.8 * size.tokens,
         "parse": 7.5 * size.tokens,
         "pair": 62 * size.events + 100 * size.pairs,
-        "fit": 30e6 + (470 if settings.objective == "contrastive" else 290) * _training_pairs(size, settings),
+        "fit": 30e6 + 200e6 * _vocabulary(size) + fitted,
         "evaluate": 90 * size.pairs,
-        "report": 400 * size.pairs + 38 * size.events,
+        "report": 470 * size.pairs + 38 * size.events,
     }
 
 
@@ -89,7 +90,7 @@ def _training_pairs(size: Size, settings: Settings) -> int:
 
 
 def _vocabulary(size: Size) -> float:
-    """Beside that of a million pairs. What a single process does grows with the distinct words and events."""
+    """Beside that of a million pairs. Tables of words, and what a single process does, grow with the distinct words."""
     return math.sqrt(size.pairs / 1e6)
 
 
