@@ -189,6 +189,7 @@ class Cluster:
                 except KilledWorker:
                     deaths[index] += 1
                     if deaths[index] > _MOST_RESUBMISSIONS:
+                        self._watch.ask_for_workers()  # the last poll may be older than the deaths
                         cause = self._watch.memory_trouble or "Have they enough memory?"
                         raise DcseError(f"workers keep dying on one task. {cause} {RESUME}") from None
                     start([index])

@@ -66,7 +66,10 @@ def test_a_document_that_takes_all_memory_is_rejected_and_tried_again_later(laun
 
 
 @pytest.mark.slow
-def test_restarts_for_memory_are_named(monkeypatch):
+@pytest.mark.parametrize("poll_seconds", [0.1, 100], ids=["heard in time", "faster than the poll"])
+def test_restarts_for_memory_are_named(monkeypatch, poll_seconds):
+    monkeypatch.setattr("dcse_dist.compute.watch.POLL_SECONDS", poll_seconds)
+    monkeypatch.setattr("dcse_dist.compute.cluster.POLL_SECONDS", poll_seconds)
     monkeypatch.setattr("dcse_dist.compute.cluster._MOST_RESUBMISSIONS", 0)
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
