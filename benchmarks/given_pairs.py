@@ -48,9 +48,12 @@ def run_on_pairs(path: Path, pairs: Sequence[Receipt], settings: Settings, clien
         threadpool_limits(1),
         connect(settings, client) as connected,
     ):
-        outcomes = {"read": Outcome([], {"documents": 0}), "parse": Outcome.of([]), "pair": Outcome.of(pairs)}
         planned = [(stage, stage.recipe(settings, {}, {})) for stage in all_stages()]
-        outcomes = {stage.name: replace(outcomes[stage.name], recipe=own) for stage, own in planned[: len(outcomes)]}
+        stand_ins = [Outcome([], {"documents": 0}), Outcome.of([]), Outcome.of(pairs)]  # read, parse and pair
+        outcomes = {
+            stage.name: replace(outcome, recipe=recipe)
+            for (stage, recipe), outcome in zip(planned, stand_ins, strict=False)
+        }
         workers = Workers(Cluster(connected, settings.timeout, progress.log), progress, Folder.at(path))
         given = Given(settings, Recipe(), outcomes, [], Store(lease, None), workers)
         run_stages(planned[len(outcomes) : STAGES.index(settings.until) + 1], given, RunRecord())

@@ -15,6 +15,7 @@ from dcse_dist.method.objectives.contrastive.descent import MOST_STEPS
 from dcse_dist.method.shards import SHARD_PAIRS
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.settings import Settings
+from dcse_dist.stages.report import FILES_A_MATCH
 
 CHARACTERS_A_TOKEN = 4.7
 _MICRO = 1e-6
@@ -130,6 +131,6 @@ def _report(size: Size) -> list[Work]:
     return [
         Work(17, rules, 28 * _MICRO * pairs, 2600 * pairs, rule_operations, 4 * _vocabulary(size)),
         Work(9, scripts, 9 * _MICRO * events, 200 * events, 4 * scripts**1.5 + 8 * partitions, 3 * _vocabulary(size)),
-        Work(1, math.ceil(partitions / 4), 4.5 * _MICRO * pairs, 100 * pairs, 7 * partitions),
+        Work(1, math.ceil(partitions / FILES_A_MATCH), 4.5 * _MICRO * pairs, 100 * pairs, 7 * partitions),
         Work(2, partitions, 10 * _MICRO * pairs, 300 * pairs, 24 * partitions, 4 * _vocabulary(size), True),
     ]

@@ -35,7 +35,7 @@ class Estimate:
 def estimate(prepared: Prepared, record: RunRecord, steps: list[Step]) -> Estimate | None:
     """None if there is nothing to do. A stage that is partly done counts in full."""
     settings = prepared.settings
-    stages = [step.stage.name for step in prepared.wanted(steps) if step.action not in ("keep", "reuse")]
+    stages = [step.stage.name for step in prepared.wanted(steps) if step.has_work]
     if not stages:
         return None
     size = _size(prepared, _recorded(prepared, record, steps))

@@ -27,6 +27,10 @@ class Step:
     def outdates(self) -> bool:
         return self.action in ("redo", "update")
 
+    @property
+    def has_work(self) -> bool:
+        return self.action not in ("keep", "reuse")
+
 
 def make_plan(
     record: RunRecord,

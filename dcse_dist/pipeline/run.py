@@ -100,7 +100,7 @@ def _run_stage(stage: Stage, given: Given, record: RunRecord) -> Outcome:
 
 def default_workers(prepared: Prepared, steps: list[Step]) -> int:
     settings = prepared.settings
-    parses = any(step.stage.name == "parse" and step.action not in ("keep", "reuse") for step in prepared.wanted(steps))
+    parses = any(step.stage.name == "parse" and step.has_work for step in prepared.wanted(steps))
     return parser_workers(ParserOptions(settings.parser, settings.coreference) if parses else ParserOptions())
 
 

@@ -19,7 +19,7 @@ from dcse_dist.store.partitions import Output, Receipt, Store, total_counts
 from dcse_dist.store.recipes import Recipe
 from dcse_dist.store.schemas import MATCHES
 
-_FILES_A_MATCH = 4
+FILES_A_MATCH = 4
 
 
 def _run(given: Given) -> Outcome:
@@ -29,7 +29,7 @@ def _run(given: Given) -> Outcome:
     files = [file for receipt in (*paired.receipts, *evaluated.receipts) for file in receipt.files]
     pairs, events = ([file for file in files if file.startswith(table)] for table in ("pairs/", "events/"))
     counts = mine(folder, files, paired.counts["pairs"], separator, steps)
-    runs = shares(pairs, -(-len(pairs) // _FILES_A_MATCH))
+    runs = shares(pairs, -(-len(pairs) // FILES_A_MATCH))
     steps.each("matching rules", partial(_match, folder, separator, runs), len(runs))
     counts |= scripts.mine_scripts(folder, events, paired.counts.get("events", 0), steps)
     return Outcome([*steps.receipts, _page(given, Outcome(steps.receipts, counts))], counts)
