@@ -45,6 +45,6 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 bench: .venv/.dev setup
-	$(BIN)/python -m benchmarks.sampler
-	$(BIN)/python -m benchmarks.scaling
-	$(BIN)/python -m benchmarks.parsing
+	$(BIN)/python -m benchmarks.speed.sampler
+	$(BIN)/python -m benchmarks.speed.scaling
+	$(BIN)/python -m benchmarks.speed.parsing

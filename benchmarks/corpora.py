@@ -7,10 +7,14 @@ from typing import Any
 from distributed import Client
 
 from dcse_dist.api import Run, open_run, run
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.record import record_to_continue
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import record_to_continue
 
-TEST_SPLITS = (0, 1, 2)  # the seeds that may be reported. benchmarks.development stays out of their test documents.
+TEST_SPLITS = (
+    0,
+    1,
+    2,
+)  # the seeds that may be reported. benchmarks.quality.development stays out of their test documents.
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,19 @@ import pyarrow as pa
 from distributed import Client
 from threadpoolctl import threadpool_limits
 
-from dcse_dist.compute.cluster import Cluster
-from dcse_dist.compute.connection import connect
-from dcse_dist.compute.progress import Progress
-from dcse_dist.compute.workers import Workers
 from dcse_dist.pipeline.run import run_stages
+from dcse_dist.pipeline.stages.stage import Outcome, StageContext, all_stages
+from dcse_dist.runtime.executor.cluster import Cluster
+from dcse_dist.runtime.executor.connection import connect
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.folder import Folder, parquet_bytes
+from dcse_dist.runtime.store.lease import hold
+from dcse_dist.runtime.store.partitions import Output, Receipt, Store
+from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.record import RunRecord
+from dcse_dist.runtime.store.schemas import PAIRS
 from dcse_dist.settings import STAGES, Settings
-from dcse_dist.stages.stage import Given, Outcome, all_stages
-from dcse_dist.store.folder import Folder, parquet_bytes
-from dcse_dist.store.lease import hold
-from dcse_dist.store.partitions import Output, Receipt, Store
-from dcse_dist.store.recipes import Recipe
-from dcse_dist.store.record import RunRecord
-from dcse_dist.store.schemas import PAIRS
 
 SENTENCE_COLUMNS = ["doc_id", "sentence", "words", "spaces"]  # of parses/, for the report's examples
 
@@ -54,6 +54,6 @@ def run_on_pairs(path: Path, pairs: Sequence[Receipt], settings: Settings, clien
             stage.name: replace(outcome, recipe=recipe)
             for (stage, recipe), outcome in zip(planned, stand_ins, strict=False)
         }
-        workers = Workers(Cluster(connected, settings.timeout, progress.log), progress, Folder.at(path))
-        given = Given(settings, Recipe(), outcomes, [], Store(lease, None), workers)
-        run_stages(planned[len(outcomes) : STAGES.index(settings.until) + 1], given, RunRecord())
+        executor = Executor(progress, Cluster(connected, settings.timeout, progress.log), Folder.at(path))
+        context = StageContext(settings, Recipe(), outcomes, [], Store(lease, None), executor)
+        run_stages(planned[len(outcomes) : STAGES.index(settings.until) + 1], context, RunRecord())

@@ -14,13 +14,13 @@ __all__ = ["DCSE", "DcseError", "InputError", "Run", "Tree", "__version__", "ope
 if TYPE_CHECKING:
     from dcse_dist.api import Run, open_run, run
     from dcse_dist.dcse import DCSE
-    from dcse_dist.encoding.items.trees import Tree
+    from dcse_dist.model.items.trees import Tree
 else:
     # The API needs NumPy and Dask, which `dcse --help` and the parser's process must not wait for.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = {"DCSE": "dcse", "Tree": "encoding.items.trees"}.get(name, "api")
+        module = {"DCSE": "dcse", "Tree": "model.items.trees"}.get(name, "api")
         return getattr(importlib.import_module(f"dcse_dist.{module}"), name)
 
     def __dir__() -> list[str]:

@@ -9,28 +9,29 @@ import pyarrow as pa
 from distributed import Client
 
 from dcse_dist import checks
-from dcse_dist.compute.progress import Progress
 from dcse_dist.corpus.limits import BadRecord
 from dcse_dist.corpus.read import read_pair_table
 from dcse_dist.corpus.records import Row, check_columns, matching_columns
-from dcse_dist.encoding.items.kind import Kind, Sides
 from dcse_dist.errors import InputError
-from dcse_dist.inference.new_pairs import put_beside, score_rows
-from dcse_dist.inference.query import query
-from dcse_dist.inference.saved import SavedModel
-from dcse_dist.inference.script import script
-from dcse_dist.knowledge.comparison import compare
-from dcse_dist.knowledge.export import export, export_rules, is_file_of_rules
-from dcse_dist.knowledge.results import finished_record, strongest_rules
-from dcse_dist.knowledge.selection import conditions
+from dcse_dist.mining.rules.strongest import strongest_rules
+from dcse_dist.model.items.kind import Kind, Sides
 from dcse_dist.pipeline.apply import prepare_to_apply
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.prepare import prepare
 from dcse_dist.pipeline.run import run_job
+from dcse_dist.results.comparison import compare
+from dcse_dist.results.export import export, export_rules, is_file_of_rules
+from dcse_dist.results.new_pairs import put_beside, score_rows
+from dcse_dist.results.query import query
+from dcse_dist.results.reading import finished_record
+from dcse_dist.results.saved import SavedModel
+from dcse_dist.results.script import script
+from dcse_dist.results.selection import conditions
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import load_record
+from dcse_dist.runtime.store.tables import read_table
 from dcse_dist.settings import APPLY_SETTINGS, OPTIONS, Settings, check, unknown
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.record import load_record
-from dcse_dist.store.tables import read_table
 
 Location = str | os.PathLike[str]
 Where = Mapping[str, Any] | str | Sequence[str] | None

@@ -11,27 +11,28 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from dcse_dist import checks
-from dcse_dist.compute.progress import Progress
-from dcse_dist.encoding.items import kind_of
-from dcse_dist.encoding.items.given import GivenPairs, with_ids
-from dcse_dist.encoding.items.kind import Reading
-from dcse_dist.encoding.label_vectors import vectors_of_function, vectors_of_mapping
-from dcse_dist.encoding.vectors import Vectors, find_vectors, load_vectors
 from dcse_dist.errors import InputError
 from dcse_dist.events.pairing import EventOptions
-from dcse_dist.inference.new_pairs import make_trees
-from dcse_dist.knowledge.export_fit import export_fit
-from dcse_dist.knowledge.stored_model import load_prior
-from dcse_dist.method import estimator
-from dcse_dist.method.model import Model
-from dcse_dist.method.scorer import extract_pairs
-from dcse_dist.method.settings import FitSettings
-from dcse_dist.method.shards import in_memory
-from dcse_dist.method.workspace import Workspace
+from dcse_dist.model import estimator
+from dcse_dist.model.features.label_vectors import vectors_of_function, vectors_of_mapping
+from dcse_dist.model.features.vectors import Vectors, find_vectors, load_vectors
+from dcse_dist.model.fitted import Model
+from dcse_dist.model.items import kind_of
+from dcse_dist.model.items.given import GivenPairs, with_ids
+from dcse_dist.model.items.kind import Reading
+from dcse_dist.model.scorer import extract_pairs
+from dcse_dist.model.settings import FitSettings
+from dcse_dist.model.shards import in_memory
+from dcse_dist.model.workspace import Workspace
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
+from dcse_dist.results.export_fit import export_fit
+from dcse_dist.results.new_pairs import make_trees
+from dcse_dist.results.stored_model import load_prior
+from dcse_dist.runtime.executor.executor import IN_PROCESS
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.schemas import SIDES, TRACE
 from dcse_dist.settings import IDENTITY, OPTIONS, PRESETS, Settings, check, resolve, unknown
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.schemas import SIDES, TRACE
 
 VectorsGiven = str | os.PathLike[str] | Mapping[Any, Any] | Callable[[list[Any]], Any] | None
 
@@ -114,7 +115,9 @@ class DCSE:
             vectors = vectors_of_function(function, given.labels(pairs))
         parser = asdict(reading.parser) | reading.parser_model if reading else {}
         with threadpool_limits(1):  # as in a run: the result must not depend on this machine's cores
-            training = estimator.prepare(in_memory(pairs), vectors, FitSettings.of(asdict(settings)), Workspace())
+            training = estimator.prepare(
+                in_memory(pairs), vectors, FitSettings.of(asdict(settings)), Workspace.in_memory()
+            )
             fit = estimator.fit(replace(training, prior=load_prior(settings, vectors)), settings.protagonist, parser)
             extracted = pa.concat_tables(
                 extract_pairs(fit.model, shard.pairs.read(pairs.column_names), shard.load(), fit.masks_of(shard))
@@ -165,7 +168,7 @@ def _reading(settings: Settings) -> Reading | None:
 
 def _trees(given: GivenPairs, reading: Reading | None) -> pa.Table:
     distinct = {sides: place for place, sides in enumerate(dict.fromkeys(given.sides))}
-    trees, problems = make_trees(kind_of(given.items), reading, list(distinct), map, Progress(quiet=True))
+    trees, problems = make_trees(kind_of(given.items), reading, list(distinct), IN_PROCESS)
     for sides, problem in problems.items():
         raise InputError(f"pair {given.sides.index(sides)}: {problem}")
     return trees.take(np.array([distinct[sides] for sides in given.sides]))

@@ -7,21 +7,21 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.encoding.items import kind_of
-from dcse_dist.encoding.items.kind import Reading
-from dcse_dist.encoding.vectors import load_vectors
 from dcse_dist.events.pairing import EventOptions
-from dcse_dist.method import estimator
-from dcse_dist.method.features import features
-from dcse_dist.method.scorer import extract_pairs
-from dcse_dist.method.settings import FitSettings
-from dcse_dist.method.shards import in_memory
-from dcse_dist.method.training import Training
-from dcse_dist.method.workspace import Workspace
+from dcse_dist.model import estimator
+from dcse_dist.model.features.subtree_features import features
+from dcse_dist.model.features.vectors import load_vectors
+from dcse_dist.model.items import kind_of
+from dcse_dist.model.items.kind import Reading
+from dcse_dist.model.scorer import extract_pairs
+from dcse_dist.model.settings import FitSettings
+from dcse_dist.model.shards import in_memory
+from dcse_dist.model.training import Training
+from dcse_dist.model.workspace import Workspace
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL
+from dcse_dist.runtime.store.schemas import SIDES
 from dcse_dist.settings import PRESETS
-from dcse_dist.store.schemas import SIDES
-from dcse_dist.store.spacy_models import DEFAULT_MODEL
 
 # Three groups of four: a meal, a meal with friends, trouble. Places and times are spread over all three,
 # and the last pair has friends who tell nothing about what follows.
@@ -83,4 +83,4 @@ def _prepare(log: Callable[[str], None]) -> tuple[pa.Table, Training]:
     ensure_model(parser, log)
     pairs, _ = kind_of("sentences").trees(Reading(parser, model_identity(parser), EventOptions(unit="sentence")), PAIRS)
     settings = FitSettings.of(PRESETS["paper"] | {"sampler": "serial"})
-    return pairs, estimator.prepare(in_memory(pairs), load_vectors(DEFAULT_MODEL, log), settings, Workspace())
+    return pairs, estimator.prepare(in_memory(pairs), load_vectors(DEFAULT_MODEL, log), settings, Workspace.in_memory())

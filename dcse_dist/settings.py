@@ -8,10 +8,10 @@ from typing import Any
 
 from dcse_dist.errors import InputError
 
-STAGES = ("read", "parse", "pair", "fit", "evaluate", "report")  # the modules of dcse_dist.stages, in order
+STAGES = ("read", "parse", "pair", "fit", "evaluate", "report")  # the modules of dcse_dist.pipeline.stages, in order
 APPLY = "apply"  # the stage that follows parse in `dcse apply`
 
-ITEMS = ("sentences", "sets", "trees")  # the modules of dcse_dist.encoding.items
+ITEMS = ("sentences", "sets", "trees")  # the modules of dcse_dist.model.items
 IDENTITY = "identity"  # in place of vectors: each label is like itself only
 
 PRESETS: dict[str, dict[str, Any]] = {

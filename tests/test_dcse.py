@@ -146,7 +146,7 @@ def test_sets_load_no_parser_and_fill_no_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("DCSE_CACHE", str(tmp_path / "cache"))
     code = "import sys, dcse_dist; dcse_dist.DCSE().fit([{1}, {2}] * 9, [{3}, {4}] * 9); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "dcse_dist.method.estimator" in modules
+    assert "dcse_dist.model.estimator" in modules
     assert {"spacy", "stanza", "gensim", "sklearn"}.isdisjoint(modules)
     assert not (tmp_path / "cache").exists()
 

@@ -3,13 +3,13 @@
 from argparse import Namespace
 
 from dcse_dist.cli.arguments import chosen_settings
-from dcse_dist.compute.progress import Progress
 from dcse_dist.pipeline.apply import prepare_to_apply
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.run import run_job
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import load_record
 from dcse_dist.settings import APPLY
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.record import load_record
 
 
 def main(arguments: Namespace) -> None:

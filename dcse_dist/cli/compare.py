@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from dcse_dist import checks
 from dcse_dist.cli.terminal import printable, quoted_passages
-from dcse_dist.knowledge.comparison import EVENT, RULE, compare
-from dcse_dist.knowledge.log_odds import FEWEST_GROUPS
-from dcse_dist.knowledge.selection import conditions
-from dcse_dist.knowledge.sheets import SHEETS
-from dcse_dist.knowledge.single_files import file_writer
-from dcse_dist.store.folder import Folder
+from dcse_dist.results.comparison import EVENT, RULE, compare
+from dcse_dist.results.log_odds import FEWEST_GROUPS
+from dcse_dist.results.selection import conditions
+from dcse_dist.results.sheets import SHEETS
+from dcse_dist.results.single_files import file_writer
+from dcse_dist.runtime.store.folder import Folder
 
 _TOP = 10
 

@@ -12,19 +12,19 @@ from dcse_dist.cli.arguments import chosen_settings
 from dcse_dist.cli.script import step_lines
 from dcse_dist.cli.summary import print_aucs
 from dcse_dist.cli.terminal import printable
-from dcse_dist.compute.progress import Progress
 from dcse_dist.errors import DcseError, InputError
+from dcse_dist.events.english.stopwords import STOP_WORDS
 from dcse_dist.example import PAIRS, run_example
-from dcse_dist.inference.script import script
-from dcse_dist.language.stopwords import STOP_WORDS
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.prepare import prepare
 from dcse_dist.pipeline.run import run_job
-from dcse_dist.store.cache import cache_folder, files_checksum, fill_once
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.record import record_to_continue
-from dcse_dist.store.schemas import SIDES
-from dcse_dist.store.tables import read_table
+from dcse_dist.results.script import script
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.cache import cache_folder, files_checksum, fill_once
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import record_to_continue
+from dcse_dist.runtime.store.schemas import SIDES
+from dcse_dist.runtime.store.tables import read_table
 
 SHOWN = 6
 BUILT_IN, _SEED = "builtin:fiction", "he knocked at the door"

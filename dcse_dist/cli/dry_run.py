@@ -1,13 +1,13 @@
 """dcse run --dry-run."""
 
 from dcse_dist.cli.terminal import printable
-from dcse_dist.compute.progress import duration
 from dcse_dist.errors import DcseError
 from dcse_dist.pipeline.estimate import Estimate, estimate
 from dcse_dist.pipeline.plan import is_only_upgrade
 from dcse_dist.pipeline.prepare import Prepared
 from dcse_dist.pipeline.run import LEFT_AS_IT_IS
-from dcse_dist.store.record import record_to_continue
+from dcse_dist.runtime.progress import duration
+from dcse_dist.runtime.store.record import record_to_continue
 
 
 def print_dry_run(prepared: Prepared, overwrite: bool) -> None:

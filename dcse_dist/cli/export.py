@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from dcse_dist.compute.progress import Progress
-from dcse_dist.knowledge.export import MIN_DOCUMENTS, export, export_rules, is_file_of_rules
-from dcse_dist.store.folder import Folder
+from dcse_dist.results.export import MIN_DOCUMENTS, export, export_rules, is_file_of_rules
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.folder import Folder
 
 
 def main(arguments: Namespace) -> None:

@@ -5,10 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from dcse_dist.cli.arguments import chosen_settings
-from dcse_dist.compute.progress import Progress
 from dcse_dist.corpus.fairy_tales import fetch_fairy_tales
-from dcse_dist.encoding.vectors import load_vectors
+from dcse_dist.model.features.vectors import load_vectors
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
+from dcse_dist.runtime.progress import Progress
 from dcse_dist.settings import resolve
 
 

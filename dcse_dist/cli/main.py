@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from dcse_dist.cli.arguments import build_parser
 from dcse_dist.cli.interrupts import STOPPED, interruptible
-from dcse_dist.compute.garbage import seldom_collecting
 from dcse_dist.errors import DcseError, InputError
+from dcse_dist.runtime.garbage import seldom_collecting
 
 _BRIEF = ("query", "script")
 

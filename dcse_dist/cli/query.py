@@ -7,13 +7,13 @@ from itertools import groupby
 
 from dcse_dist import checks
 from dcse_dist.cli.terminal import printable, quotation, quoted_passages
-from dcse_dist.compute.progress import Progress
-from dcse_dist.inference.query import ATTESTED, BROADER, PREDICTED, Answer, Reply, query
-from dcse_dist.knowledge.examples import caveat
-from dcse_dist.knowledge.results import documents_of
-from dcse_dist.knowledge.rules import DOUBTFUL_Q, EITHER_ORDER, RESTATEMENT
-from dcse_dist.knowledge.selection import conditions
-from dcse_dist.store.folder import Folder
+from dcse_dist.mining.rules import DOUBTFUL_Q, EITHER_ORDER, RESTATEMENT
+from dcse_dist.results.examples import caveat
+from dcse_dist.results.query import ATTESTED, BROADER, PREDICTED, Answer, Reply, query
+from dcse_dist.results.reading import documents_of
+from dcse_dist.results.selection import conditions
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.folder import Folder
 
 _HEADINGS = {
     ATTESTED: "Attested, with the number of documents",

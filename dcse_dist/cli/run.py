@@ -5,11 +5,11 @@ from argparse import Namespace
 from dcse_dist.cli.arguments import chosen_settings
 from dcse_dist.cli.dry_run import print_dry_run
 from dcse_dist.cli.summary import print_summary
-from dcse_dist.compute.progress import Progress
 from dcse_dist.errors import InputError
 from dcse_dist.pipeline.job import Job, load_job
 from dcse_dist.pipeline.prepare import prepare
 from dcse_dist.pipeline.run import run_job
+from dcse_dist.runtime.progress import Progress
 
 
 def job_of(arguments: Namespace) -> Job:

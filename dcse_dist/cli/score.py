@@ -10,15 +10,15 @@ import pyarrow.parquet as pq
 
 from dcse_dist.cli.arguments import chosen_settings
 from dcse_dist.cli.terminal import printable
-from dcse_dist.compute.progress import Progress
 from dcse_dist.corpus.read import read_pair_table
 from dcse_dist.errors import DcseError, InputError
-from dcse_dist.inference.new_pairs import OK, put_beside, score_rows
-from dcse_dist.inference.saved import SavedModel
+from dcse_dist.results.new_pairs import OK, put_beside, score_rows
+from dcse_dist.results.saved import SavedModel
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.atomic import write_whole
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.locations import open_location
 from dcse_dist.settings import resolve
-from dcse_dist.store.atomic import write_whole
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.locations import open_location
 
 
 def main(arguments: Namespace) -> None:

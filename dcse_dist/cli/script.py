@@ -7,11 +7,11 @@ from typing import Any
 
 from dcse_dist import checks
 from dcse_dist.cli.terminal import printable, quoted_passages
-from dcse_dist.compute.progress import Progress
-from dcse_dist.inference.script import script
-from dcse_dist.knowledge.scripts.growth import COUNTS
-from dcse_dist.knowledge.selection import conditions
-from dcse_dist.store.folder import Folder
+from dcse_dist.mining.scripts.growth import COUNTS
+from dcse_dist.results.script import script
+from dcse_dist.results.selection import conditions
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.folder import Folder
 
 
 def main(arguments: Namespace) -> None:

@@ -5,11 +5,11 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from dcse_dist.compute.progress import duration
+from dcse_dist.runtime.progress import duration
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.lease import last_holder
+from dcse_dist.runtime.store.record import load_record
 from dcse_dist.settings import APPLY, STAGES
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.lease import last_holder
-from dcse_dist.store.record import load_record
 
 
 def main(arguments: Namespace) -> None:

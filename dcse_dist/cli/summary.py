@@ -3,12 +3,13 @@
 import shlex
 
 from dcse_dist.cli.terminal import printable
-from dcse_dist.knowledge.results import documents_of, fold, strongest_rules, verdicts
-from dcse_dist.knowledge.rules import EITHER_ORDER, MIN_DOCUMENTS
-from dcse_dist.stages.stage import all_stages
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.record import load_record
-from dcse_dist.store.schemas import NEGATIVES
+from dcse_dist.mining.rules import EITHER_ORDER, MIN_DOCUMENTS
+from dcse_dist.mining.rules.strongest import strongest_rules
+from dcse_dist.pipeline.stages.stage import all_stages
+from dcse_dist.results.reading import documents_of, fold, verdicts
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import load_record
+from dcse_dist.runtime.store.schemas import NEGATIVES
 
 
 def print_summary(folder: Folder) -> None:

@@ -15,11 +15,11 @@ from dcse_dist.corpus.inputs import Bundle, InputFile, size_and_stamp
 from dcse_dist.corpus.read import ReadOptions, read_file
 from dcse_dist.corpus.rejections import write_rejected
 from dcse_dist.errors import InputError
-from dcse_dist.store.ids import hash_texts, to_hex
-from dcse_dist.store.locations import storage_errors
-from dcse_dist.store.partitions import Output, Receipt, Store
-from dcse_dist.store.recipes import Recipe
-from dcse_dist.store.schemas import DOCUMENTS, SENTENCE
+from dcse_dist.runtime.store.ids import hash_texts, to_hex
+from dcse_dist.runtime.store.locations import storage_errors
+from dcse_dist.runtime.store.partitions import Output, Receipt, Store
+from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.schemas import DOCUMENTS, SENTENCE
 
 # A chunk is what one task parses, and the most that a crash loses: under half a minute of spaCy.
 # A file's first chunks are smaller, so that a small corpus keeps several workers busy too.

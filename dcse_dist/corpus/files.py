@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from dcse_dist.errors import InputError
-from dcse_dist.store.locations import open_location
+from dcse_dist.runtime.store.locations import open_location
 
 _WEB = ("http://", "https://")
 

@@ -8,7 +8,7 @@ from dcse_dist.corpus.conllu import looks_like_conllu
 from dcse_dist.corpus.delimited import looks_like_table
 from dcse_dist.corpus.json_records import looks_like_json
 from dcse_dist.corpus.streams import Source
-from dcse_dist.store.locations import open_location
+from dcse_dist.runtime.store.locations import open_location
 
 
 class Format(Enum):

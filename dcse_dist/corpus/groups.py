@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.compute.workers import Workers
 from dcse_dist.corpus.chunks import CHUNK, KEY_COLUMNS, chunk_file, keys_file
 from dcse_dist.corpus.duplicates import band_links, group_labels
 from dcse_dist.corpus.records import matching_columns
 from dcse_dist.errors import InputError
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.ids import hash_texts
-from dcse_dist.store.partitions import Output, Receipt, Store
-from dcse_dist.store.recipes import Recipe
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.ids import hash_texts
+from dcse_dist.runtime.store.partitions import Output, Receipt, Store
+from dcse_dist.runtime.store.recipes import Recipe
 
 GROUPS_FILE = "work/read/groups.parquet"  # for each document of the scans, in order: whether it `stays`, its `group`
 _KEYS_A_TASK = 2**24
@@ -40,7 +40,7 @@ class _Found(NamedTuple):
 
 
 def find_groups(
-    store: Store, recipe: Recipe, workers: Workers, scans: Sequence[Receipt], column: str | None
+    store: Store, recipe: Recipe, executor: Executor, scans: Sequence[Receipt], column: str | None
 ) -> Receipt:
     """The partition of `GROUPS_FILE`."""
     files = [keys_file(receipt.name.partition("/")[2]) for receipt in scans if receipt.notes["chunks"]]
@@ -48,7 +48,7 @@ def find_groups(
     tasks: list[tuple[str, ...] | str] = [KEY_COLUMNS[n : n + width] for n in range(0, len(KEY_COLUMNS), width)]
     tasks += [chunk_file(chunk[0]) for receipt in scans for chunk in receipt.notes["chunks"]] if column else []
     look, write = partial(_look, store.folder, files, column), partial(_write, column)
-    return workers.ensure_sum("duplicates", store, "read/grouping", recipe, look, tasks, _Found.added, write)
+    return executor.ensure_sum("duplicates", store, "read/grouping", recipe, look, tasks, _Found.added, write)
 
 
 def _look(folder: Folder, files: Sequence[str], column: str | None, task: tuple[str, ...] | str) -> _Found:

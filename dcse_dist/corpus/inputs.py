@@ -9,8 +9,8 @@ from typing import Any
 
 from dcse_dist.corpus.files import find_files
 from dcse_dist.errors import InputError
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.locations import open_location
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.locations import open_location
 
 SMALL_FILE_BYTES, BUNDLE_BYTES = 100_000, 400_000  # the second is a bundle's mean size
 _BYTES_TO_OPEN = 500  # the cost of a file, whatever it holds

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from dcse_dist.corpus.document import Rejected
 from dcse_dist.errors import InputError
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.partitions import Output, Receipt, total_counts
-from dcse_dist.store.schemas import REJECTED
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.partitions import Output, Receipt, total_counts
+from dcse_dist.runtime.store.schemas import REJECTED
 
 MOST_REJECTED_SHARE, MOST_REJECTED_ANYWAY = 0.1, 10
 

@@ -20,7 +20,7 @@ import pyarrow as pa
 
 from dcse_dist.corpus.limits import MAX_LOADED, MAX_UNPACKED
 from dcse_dist.errors import InputError
-from dcse_dist.store.locations import open_location
+from dcse_dist.runtime.store.locations import open_location
 
 _CHUNK = 1 << 16
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {

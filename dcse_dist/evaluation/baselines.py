@@ -7,7 +7,7 @@
 import numpy as np
 from scipy import sparse
 
-from dcse_dist.method.kernel import unit_rows
+from dcse_dist.model.features.kernel import unit_rows
 
 UNSEEN = -1e9  # the lowest score, for a pair never seen; finite, so that every tool can rank it
 

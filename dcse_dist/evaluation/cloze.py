@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.compute.tree import join_tables
-from dcse_dist.compute.workers import Workers
 from dcse_dist.evaluation.baselines import UNSEEN
 from dcse_dist.evaluation.intervals import accuracies
 from dcse_dist.evaluation.negatives import random_partners
 from dcse_dist.evaluation.splits import Layout, Selection
 from dcse_dist.events.columns import side_by_side
-from dcse_dist.method.scorer import CONTEXT, story_weights
-from dcse_dist.store.ids import from_hex, mix
-from dcse_dist.store.schemas import EVENT
+from dcse_dist.model.scorer import CONTEXT, story_weights
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.executor.sums import join_tables
+from dcse_dist.runtime.store.ids import from_hex, mix
+from dcse_dist.runtime.store.schemas import EVENT
 
 CHOICES = 5
 MOST_QUESTIONS = 4000
@@ -54,14 +54,14 @@ class Questions(NamedTuple):
         return {"questions": len(self.groups), "accuracy": accuracy, "accuracy_minus_dcse": differences}
 
 
-def held_out_questions(layout: Layout, seed: int, workers: Workers) -> Questions | None:
+def held_out_questions(layout: Layout, seed: int, executor: Executor) -> Questions | None:
     """None under a split by pair, where a story's other pairs were trained on, and where stories are too short."""
     if layout.test[0].split.column != "group_id":
         return None
     share = min(1 / _TEST_PAIRS_A_QUESTION, MOST_QUESTIONS / sum(part.size for part in layout.test))
     if not layout.test[0].folder.exists("events"):  # pairs of format 1
         return None
-    (events,) = workers.reduce(partial(_gather, seed, share), layout.test, join_tables, step="cloze")
+    (events,) = executor.reduce(partial(_gather, seed, share), layout.test, join_tables, step="cloze")
     return Questions.of(events.combine_chunks(), seed) if len(events) >= CHOICES * (CONTEXT + 1) else None
 
 

@@ -7,18 +7,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.compute.tree import join_tables
-from dcse_dist.compute.workers import Workers
-from dcse_dist.encoding.vectors import Vectors
 from dcse_dist.evaluation import order
 from dcse_dist.evaluation.auc import bootstrap
 from dcse_dist.evaluation.cloze import held_out_questions
 from dcse_dist.evaluation.methods import by_method, score_by_all
 from dcse_dist.evaluation.negatives import PLACE_COLUMNS, random_partners, same_document_partners
 from dcse_dist.evaluation.splits import Layout, Selection
-from dcse_dist.method.model import Model
-from dcse_dist.store.ids import from_hex
-from dcse_dist.store.schemas import EVENT, NEGATIVES, SIDES
+from dcse_dist.model.features.vectors import Vectors
+from dcse_dist.model.fitted import Model
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.executor.sums import join_tables
+from dcse_dist.runtime.store.ids import from_hex
+from dcse_dist.runtime.store.schemas import EVENT, NEGATIVES, SIDES
 
 # The metrics where no pair is held out.
 UNTESTED: dict[str, Any] = {
@@ -38,11 +38,11 @@ class Tested(NamedTuple):
     metrics: dict[str, Any]
 
 
-def evaluate(model: Model, vectors: Vectors, layout: Layout, seed: int, workers: Workers) -> Tested:
-    pairs, questions = _test_set(layout, seed, workers), held_out_questions(layout, seed, workers)
+def evaluate(model: Model, vectors: Vectors, layout: Layout, seed: int, executor: Executor) -> Tested:
+    pairs, questions = _test_set(layout, seed, executor), held_out_questions(layout, seed, executor)
     positives = pairs.filter(pc.equal(pairs["kind"], "positive"))
     tables = [pairs, order.both_ways(positives), *(questions.pairs() if questions else ())]
-    scored, both_ways, *choices = score_by_all(model, vectors, tables, layout, workers)
+    scored, both_ways, *choices = score_by_all(model, vectors, tables, layout, executor)
     metrics = _against_negatives(pairs, scored, seed) | {"order": order.measure(positives, by_method(both_ways), seed)}
     if questions:
         metrics["cloze"] = questions.measure(by_method(pa.concat_tables(choices)), seed)
@@ -70,8 +70,8 @@ def _against_negatives(pairs: pa.Table, scored: pa.Table, seed: int) -> dict[str
     }
 
 
-def _test_set(layout: Layout, seed: int, workers: Workers) -> pa.Table:
-    positives, same_document = workers.reduce(partial(_gather, seed), layout.test, join_tables, step="test pairs")
+def _test_set(layout: Layout, seed: int, executor: Executor) -> pa.Table:
+    positives, same_document = executor.reduce(partial(_gather, seed), layout.test, join_tables, step="test pairs")
     partners = random_partners(from_hex(positives["group_id"]), np.random.default_rng([seed, 2**34]))
     random = _with_y(positives.filter(partners >= 0), positives.take(partners[partners >= 0]), "y")
     kinds = {"positive": positives, "random": random, "same_document": same_document}

@@ -9,24 +9,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from dcse_dist.compute.tree import union
-from dcse_dist.compute.workers import Workers
-from dcse_dist.encoding.items import kind_of
-from dcse_dist.encoding.vectors import Vectors
-from dcse_dist.encoding.vocabulary import Vocabulary, build_forests
 from dcse_dist.evaluation import baselines
 from dcse_dist.evaluation.splits import Layout, Selection
-from dcse_dist.method.kernel import unit_rows
-from dcse_dist.method.model import Model
-from dcse_dist.method.scorer import EVENT_COLUMNS, score_pairs
-from dcse_dist.store.schemas import METHODS, SIDES
+from dcse_dist.model.features.kernel import unit_rows
+from dcse_dist.model.features.vectors import Vectors
+from dcse_dist.model.features.vocabulary import Vocabulary, build_forests
+from dcse_dist.model.fitted import Model
+from dcse_dist.model.items import kind_of
+from dcse_dist.model.scorer import EVENT_COLUMNS, score_pairs
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.executor.sums import union
+from dcse_dist.runtime.store.schemas import METHODS, SIDES
 
 _VERB_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("verb", "slot")]
 _TASK_PAIRS = 4096
 
 
 def score_by_all(
-    model: Model, vectors: Vectors, tables: Sequence[pa.Table], layout: Layout, workers: Workers
+    model: Model, vectors: Vectors, tables: Sequence[pa.Table], layout: Layout, executor: Executor
 ) -> list[pa.Table]:
     """For each table of pairs, the columns of `score_pairs` and one for each of `METHODS`.
 
@@ -35,11 +35,11 @@ def score_by_all(
     pairs = pa.concat_tables(table.select([*EVENT_COLUMNS, "x_verb", "y_verb"]) for table in tables)
     vocabulary, rows = model.vocabulary(pairs, vectors), np.arange(len(pairs))
     blocks = [pairs.take(rows[start : start + _TASK_PAIRS]) for start in rows[::_TASK_PAIRS]]
-    scored = pa.concat_tables(workers.map("test-time DCSE", partial(_score, model, vocabulary), blocks))
+    scored = pa.concat_tables(executor.map("test-time DCSE", partial(_score, model, vocabulary), blocks))
     methods = {"dcse": scored["score"], "dcse_kept": scored["kept_score"], "whole_phsic": scored["whole_score"]}
     methods["cosine"] = np.concatenate([_cosines(table, vocabulary) for table in tables])
     if kind_of(model.settings.items).is_text:
-        methods |= _verb_baselines(layout, pairs, vectors, workers)
+        methods |= _verb_baselines(layout, pairs, vectors, executor)
     columns = {method: methods.get(method, pa.nulls(len(pairs), pa.float64())) for method in METHODS}
     scored, ends = (
         pa.table({name: scored[name] for name in scored.column_names} | columns),
@@ -66,14 +66,14 @@ def _cosines(pairs: pa.Table, vocabulary: Vocabulary) -> np.ndarray:
     return np.asarray(np.einsum("ij,ij->i", *centred), np.float64)
 
 
-def _verb_baselines(layout: Layout, pairs: pa.Table, vectors: Vectors, workers: Workers) -> dict[str, np.ndarray]:
+def _verb_baselines(layout: Layout, pairs: pa.Table, vectors: Vectors, executor: Executor) -> dict[str, np.ndarray]:
     """The coordinator sees the verbs, whose vectors it alone has. Their counts stay on the workers."""
-    names = union(workers.reduce(_verbs_in, layout.shards, union, step="verbs"), *_verbs(pairs))
+    names = union(executor.reduce(_verbs_in, layout.shards, union, step="verbs"), *_verbs(pairs))
     parts = pc.split_pattern(names, " ", max_splits=1)
     rows = vectors.rows(pc.list_element(parts, 1))
     slots = pc.equal(pc.list_element(parts, 0), "object").to_numpy(zero_copy_only=False)
     score = partial(_score_verbs, vectors.matrix[rows] * (rows >= 0)[:, None], slots, *_numbered(names, pairs))
-    return dict(workers.reduce(partial(_count_verbs, names), layout.shards, add, score, "baselines"))
+    return dict(executor.reduce(partial(_count_verbs, names), layout.shards, add, score, "baselines"))
 
 
 def _verbs(pairs: pa.Table) -> list[pa.Array]:

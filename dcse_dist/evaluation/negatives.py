@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.store.ids import from_hex, mix
-from dcse_dist.store.schemas import SIDES
+from dcse_dist.runtime.store.ids import from_hex, mix
+from dcse_dist.runtime.store.schemas import SIDES
 
 PLACE_COLUMNS = ["pair_id", "doc_id", "chain", "x_sentence", "x_root", "y_sentence", "y_root"]
 Place = tuple[int, int]  # sentence and root

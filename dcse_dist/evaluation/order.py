@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.evaluation.intervals import accuracies
-from dcse_dist.store.ids import from_hex
-from dcse_dist.store.schemas import EVENT, SIDES
+from dcse_dist.runtime.store.ids import from_hex
+from dcse_dist.runtime.store.schemas import EVENT, SIDES
 
 
 def both_ways(pairs: pa.Table) -> pa.Table:

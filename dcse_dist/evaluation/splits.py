@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.compute.workers import Workers
 from dcse_dist.errors import InputError
-from dcse_dist.method.shards import SHARD_PAIRS
+from dcse_dist.model.shards import SHARD_PAIRS
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.ids import fingerprint, from_hex, mix
+from dcse_dist.runtime.store.partitions import Receipt
 from dcse_dist.settings import Settings
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.ids import fingerprint, from_hex, mix
-from dcse_dist.store.partitions import Receipt
 
 TEST_SHARE, TEST_PAIRS = 0.2, 20_000
 MOST_TEST_PAIRS = 100_000  # under --test-share; the coordinator holds them all
@@ -101,14 +101,14 @@ class Layout:
         return sum(shard.size for shard in self.shards)
 
 
-def lay_out(folder: Folder, receipts: Sequence[Receipt], settings: Settings, workers: Workers) -> Layout:
+def lay_out(folder: Folder, receipts: Sequence[Receipt], settings: Settings, executor: Executor) -> Layout:
     """`receipts` are the pair stage's."""
-    partitions, log = [receipt for receipt in receipts if receipt.counts["pairs"]], workers.progress.log
+    partitions, log = [receipt for receipt in receipts if receipt.counts["pairs"]], executor.progress.log
     files = [file for receipt in partitions for file in receipt.files if file.startswith("pairs/")]
     sizes = np.array([receipt.counts["pairs"] for receipt in partitions])
     share = _share(settings, int(sizes.sum()))
     split = Split("group_id" if settings.split == "document" else "pair_id", settings.split_seed, share)
-    held_out = np.array(workers.gather("split", partial(_count_held_out, folder, split), files), np.int64)
+    held_out = np.array(executor.gather("split", partial(_count_held_out, folder, split), files), np.int64)
     if sizes.sum() < 2:
         raise InputError("one pair is too few to learn from: give more text")
     if (sizes - held_out).sum() < 2:

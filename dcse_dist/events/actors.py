@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language.lexicon import PRONOUNS
-from dcse_dist.language.names import title_length
 from dcse_dist.parsing.coreference.quotes import find_quotes
+from dcse_dist.parsing.english.lexicon import PRONOUNS
+from dcse_dist.parsing.english.names import title_length
 
 _NOMINATIVES = {form: "I" if pronoun == "i" else pronoun for form, pronoun in PRONOUNS.items()}
 _THIRD_PERSON = ("he", "she", "it", "they")

@@ -1,8 +1,8 @@
 """Whose event a verb is."""
 
+from dcse_dist.events.english import valency
 from dcse_dist.events.syntax import OBJECT, SUBJECT, SUBJECTS, Syntax
-from dcse_dist.language import valency
-from dcse_dist.language.lexicon import ANIMATE, PRONOUNS, RELATIVE_PRONOUNS, Kind, noun_kind
+from dcse_dist.parsing.english.lexicon import ANIMATE, PRONOUNS, RELATIVE_PRONOUNS, Kind, noun_kind
 
 _FARTHEST_CLIMB = 40  # arcs; keeps the work linear when a table was parsed as one deep sentence
 _LONGEST_COORDINATION = 8  # a longer one is a list, whose members do not act one by one

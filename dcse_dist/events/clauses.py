@@ -1,7 +1,7 @@
 """A sentence as clauses: each one's tense, its link to the clause above, and its adverbs."""
 
+from dcse_dist.events.english import cues
 from dcse_dist.events.syntax import SUBJECTS, Syntax
-from dcse_dist.language import cues
 
 PAST, PRESENT, MODAL = "past", "present", "modal"
 ACTUAL, GENERAL, POSSIBLE, QUESTION, COMMAND = STATUSES = ("actual", "general", "possible", "question", "command")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.finding import Event
 from dcse_dist.events.pairing import Pair
-from dcse_dist.store.schemas import EVENT, SIDES
+from dcse_dist.runtime.store.schemas import EVENT, SIDES
 
 _TREE_COLUMNS = ("indexes", "parents", "words", "labels", "attached")
 LONGEST_TEXT, _NEAR = 500, 50  # words

@@ -3,8 +3,8 @@
 from enum import Enum
 
 from dcse_dist.events.clauses import PAST, Clause
+from dcse_dist.events.english import verbs
 from dcse_dist.events.syntax import Syntax
-from dcse_dist.language import verbs
 
 
 class Bond(Enum):

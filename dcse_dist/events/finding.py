@@ -8,6 +8,7 @@ from itertools import chain
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.arguments import protagonists
 from dcse_dist.events.clauses import Clause
+from dcse_dist.events.english.idioms import LIGHT_VERBS
 from dcse_dist.events.order import Timing, timings
 from dcse_dist.events.reading import Reading
 from dcse_dist.events.repairs import mend_inversions, mend_verbs
@@ -15,9 +16,8 @@ from dcse_dist.events.status import is_told_in_present, status
 from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
 from dcse_dist.events.trees import Mask, Tree, build_tree
 from dcse_dist.events.wording import is_idiom_noun
-from dcse_dist.language.english import is_english
-from dcse_dist.language.idioms import LIGHT_VERBS
 from dcse_dist.parsing.coreference.quotes import find_quotes
+from dcse_dist.parsing.english.detection import is_english
 
 
 @dataclass(frozen=True)

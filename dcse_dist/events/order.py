@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dcse_dist.events.clauses import ACTUAL, GENERAL, PAST, Clause
+from dcse_dist.events.english import cues
+from dcse_dist.events.english.verbs import ESTABLISHING, INTENDING, INTRODUCING
 from dcse_dist.events.polarity import is_just_then, until_phrase
 from dcse_dist.events.syntax import Syntax
-from dcse_dist.language import cues
-from dcse_dist.language.verbs import ESTABLISHING, INTENDING, INTRODUCING
 
 TEXT = "text"
 _DEEPEST = 4  # clauses moved within moved clauses

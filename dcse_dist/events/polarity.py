@@ -2,9 +2,9 @@
 
 from dcse_dist.events.clauses import Clause
 from dcse_dist.events.complements import CARRIED, Bond
+from dcse_dist.events.english import cues
+from dcse_dist.events.english.verbs import PASS_DENIAL_ON, PREVENTING, UNABLE
 from dcse_dist.events.syntax import Syntax
-from dcse_dist.language import cues
-from dcse_dist.language.verbs import PASS_DENIAL_ON, PREVENTING, UNABLE
 
 NOT = "not"
 # A sentence needs one of these to deny anything in English.

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from dcse_dist.events.clauses import Clause, find_clauses
 from dcse_dist.events.complements import CARRIED, Bond, bond
+from dcse_dist.events.english import verbs
 from dcse_dist.events.polarity import DENYING_WORDS, read_denial
 from dcse_dist.events.status import endings, read_mood
 from dcse_dist.events.syntax import Syntax
-from dcse_dist.language import verbs
 
 _NO_CLAUSE = frozenset({"amod", "aux", "aux:pass", "case", "compound", "discourse", "fixed", "mark", "punct"})
 

@@ -1,8 +1,8 @@
 """Mend the commonest slips of parsers in an English tree. The stored tree stays as the parser gave it."""
 
+from dcse_dist.events.english import verbs
 from dcse_dist.events.syntax import SUBJECTS, Syntax
-from dcse_dist.language import verbs
-from dcse_dist.language.reference import SPEECH_VERBS
+from dcse_dist.parsing.english.reference import SPEECH_VERBS
 
 _NOMINAL_ROLES = frozenset({"appos", "compound", "iobj", "nmod", "nmod:poss", "nsubj", "nsubj:pass", "obj", "obl"})
 _CLOSING_MARKS = frozenset("\"'”’,!?")

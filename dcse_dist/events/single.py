@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.arguments import arguments
 from dcse_dist.events.clauses import Clause
+from dcse_dist.events.english.idioms import PERSONS
 from dcse_dist.events.finding import Event, EventOptions, Telling, read_sentence
 from dcse_dist.events.order import Timing
 from dcse_dist.events.reading import Reading
 from dcse_dist.events.status import status
 from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
 from dcse_dist.events.trees import Mask, build_tree
-from dcse_dist.language.idioms import PERSONS
 
 
 def single_event(sentences: Sequence[Sentence], number: int, options: EventOptions, marked: int = -1) -> Event:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.clauses import ACTUAL, COMMAND, GENERAL, MODAL, PAST, POSSIBLE, PRESENT, QUESTION, Clause
 from dcse_dist.events.complements import Bond
+from dcse_dist.events.english import cues, verbs
+from dcse_dist.events.english.idioms import PERIODS, PERSONS
 from dcse_dist.events.syntax import Syntax
-from dcse_dist.language import cues, verbs
-from dcse_dist.language.idioms import PERIODS, PERSONS
-from dcse_dist.language.lexicon import ANIMATE, noun_kind
+from dcse_dist.parsing.english.lexicon import ANIMATE, noun_kind
 
 _BOUNDARIES = frozenset({'"', "“", "”", "‘", "``", "''", "«", "»", "!", "?", ";", ":", "(", "„"})
 _UNREAL = (POSSIBLE, QUESTION, COMMAND)

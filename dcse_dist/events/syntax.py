@@ -1,8 +1,8 @@
 """One Universal Dependencies tree, with quick answers about its words."""
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language.valency import INTRANSITIVE
-from dcse_dist.language.verbs import TRANSITIVE
+from dcse_dist.events.english.valency import INTRANSITIVE
+from dcse_dist.events.english.verbs import TRANSITIVE
 
 SUBJECT, OBJECT = "subject", "object"
 SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl")

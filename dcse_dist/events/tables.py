@@ -13,8 +13,8 @@ from dcse_dist.events.actors import describe_actors
 from dcse_dist.events.columns import SentenceTexts, event_table, side_by_side
 from dcse_dist.events.finding import Event, Telling, find_events
 from dcse_dist.events.pairing import EventOptions, Pair, pair_up, ready_made_pair, timelines
-from dcse_dist.store.ids import from_hex, mix, to_hex
-from dcse_dist.store.schemas import ACTORS, EVENT, EVENTS, PAIRS, SENTENCE
+from dcse_dist.runtime.store.ids import from_hex, mix, to_hex
+from dcse_dist.runtime.store.schemas import ACTORS, EVENT, EVENTS, PAIRS, SENTENCE
 
 REVISION = 4  # raise it when the same trees give other tables
 _BATCH_SENTENCES = 2000  # as Python objects at a time

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from dcse_dist.events.arguments import preposition
 from dcse_dist.events.clauses import Clause
+from dcse_dist.events.english.cues import NEGATIONS, NEGATIVE_PRONOUNS
+from dcse_dist.events.english.idioms import LIGHT_VERBS, PARTICLES
 from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
 from dcse_dist.events.wording import is_aside, is_needed, written_form
-from dcse_dist.language.cues import NEGATIONS, NEGATIVE_PRONOUNS
-from dcse_dist.language.idioms import LIGHT_VERBS, PARTICLES
 
 MAX_WORDS = 64  # a subtree is a 64-bit mask
 

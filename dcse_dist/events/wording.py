@@ -1,8 +1,8 @@
 """Which words of an English event must be written for it to be readable, which never are, and how they read."""
 
+from dcse_dist.events.english import idioms
 from dcse_dist.events.syntax import Syntax
-from dcse_dist.language import idioms
-from dcse_dist.language.lexicon import RELATIVE_PRONOUNS
+from dcse_dist.parsing.english.lexicon import RELATIVE_PRONOUNS
 
 _ADVERBIALS = frozenset({"obl", "obl:npmod", "obl:tmod", "obl:unmarked"})
 _NAME_PARTS = frozenset({"compound", "flat", "flat:name"})

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dcse_dist.corpus.document import Document, Rejected, Sentence
 from dcse_dist.parsing.isolation import parse_documents
 from dcse_dist.parsing.models import ParserOptions
-from dcse_dist.store.folder import DamagedError, json_bytes
-from dcse_dist.store.lease import Lease
+from dcse_dist.runtime.store.folder import DamagedError, json_bytes
+from dcse_dist.runtime.store.lease import Lease
 
 ATTEMPTS = "work/attempts"
 _ALL, _TRIES = "all", 2

@@ -16,12 +16,12 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from dcse_dist.compute.garbage import seldom_collecting
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.errors import DcseError
 from dcse_dist.parsing.coreference import resolve
 from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import ParserOptions
+from dcse_dist.runtime.garbage import seldom_collecting
 
 _PR_SET_PDEATHSIG = 1
 _TRIAL = Document(name="trial", location="", text="The girl found a key. She opened the door.")

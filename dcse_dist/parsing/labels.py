@@ -6,7 +6,7 @@ it: without named entities, "John Smith" looks like "Wall Street".
 """
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language import grammar
+from dcse_dist.parsing.english import grammar
 from dcse_dist.parsing.tags import coarse_tag, penn_tag, universal_tag
 
 _RENAMED = {

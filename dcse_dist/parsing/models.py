@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dcse_dist.errors import DcseError, InputError
-from dcse_dist.parsing import stanza_models
-from dcse_dist.store import spacy_models
-from dcse_dist.store.cache import cache_folder, files_checksum
+from dcse_dist.parsing import spacy_models, stanza_models
+from dcse_dist.runtime.store.cache import cache_folder, files_checksum
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from dcse_dist.compute.garbage import seldom_collecting
 from dcse_dist.corpus.document import Document, Rejected, Sentence
 from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.passages import passages
+from dcse_dist.runtime.garbage import seldom_collecting
 
 
 @seldom_collecting()

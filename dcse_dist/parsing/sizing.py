@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from dcse_dist.compute.connection import workers_that_fit
 from dcse_dist.parsing.models import ParserOptions
+from dcse_dist.runtime.executor.connection import workers_that_fit
 
 _SEES_GPU = "import sys, torch; sys.exit(not torch.cuda.is_available())"
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dcse_dist.errors import DcseError
-from dcse_dist.store.cache import cache_folder, files_checksum, fill_once
+from dcse_dist.runtime.store.cache import cache_folder, files_checksum, fill_once
 
 TREE_PROCESSORS = "tokenize,mwt,pos,lemma,depparse"
 

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.compute.workers import Workers
-from dcse_dist.store.folder import DamagedError, Folder
-from dcse_dist.store.ids import from_hex
-from dcse_dist.store.migrations import parser_marks_of_1
-from dcse_dist.store.partitions import Receipt, Store, intact_receipt, partition_names
-from dcse_dist.store.recipes import Recipe
-from dcse_dist.store.record import PARSER_MODEL
-from dcse_dist.store.schemas import PARSES
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.store.folder import DamagedError, Folder
+from dcse_dist.runtime.store.ids import from_hex
+from dcse_dist.runtime.store.migrations import parser_marks_of_1
+from dcse_dist.runtime.store.partitions import Receipt, Store, intact_receipt, partition_names
+from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.record import PARSER_MODEL
+from dcse_dist.runtime.store.schemas import PARSES
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class StoredTrees:
 
 
 def find_stored_trees(
-    store: Store, workers: Workers, recipe: Recipe, wanted: dict[str, str]
+    store: Store, executor: Executor, recipe: Recipe, wanted: dict[str, str]
 ) -> dict[str, list[StoredTrees]]:
     """For the `wanted` partitions, each given with its file of documents/: the other partitions that hold some."""
     folders = [store.folder, *filter(None, [store.donor])]
@@ -48,7 +48,7 @@ def find_stored_trees(
     if not (spare and missing and recipe.models):
         return {}
     files = sorted({wanted[name] for name in missing})
-    sources = workers.reduce(partial(_survey, store.folder, recipe), [*spare, *files], add, _match, "stored trees")
+    sources = executor.reduce(partial(_survey, store.folder, recipe), [*spare, *files], add, _match, "stored trees")
     return {name: sources.get(wanted[name], []) for name in missing}
 
 

@@ -1,6 +1,6 @@
 """Fill in the part-of-speech tags that a source lacks: universal from Penn, and Penn from universal."""
 
-from dcse_dist.language import grammar
+from dcse_dist.parsing.english import grammar
 
 _PENN_OF_UNIVERSAL = {  # the first is the one to guess
     "ADJ": "JJ JJR JJS AFX",

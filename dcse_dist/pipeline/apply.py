@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dcse_dist.errors import InputError
-from dcse_dist.inference.applying import Knowledge
-from dcse_dist.inference.saved import SavedModel
-from dcse_dist.knowledge.results import finished_record
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.prepare import Prepared, prepare
+from dcse_dist.pipeline.stages import apply, parse, read
+from dcse_dist.results.applying import Knowledge
+from dcse_dist.results.reading import finished_record
+from dcse_dist.results.saved import SavedModel
+from dcse_dist.runtime.store.folder import Folder, checksum
+from dcse_dist.runtime.store.ids import fingerprint
 from dcse_dist.settings import OPTIONS
-from dcse_dist.stages import apply, parse, read
-from dcse_dist.store.folder import Folder, checksum
-from dcse_dist.store.ids import fingerprint
 
 
 def prepare_to_apply(source: Folder, vectors: str | None, job: Job, log: Callable[[str], None]) -> Prepared:

@@ -1,6 +1,6 @@
 """What each stage asks of a cluster, for a corpus of a given size.
 
-The constants are measured by `benchmarks.counts` on one machine. docs/sizing.md has the method, and how far it holds.
+The constants are measured on one machine. docs/sizing.md has the method, and how far it holds.
 """
 
 import math
@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 from dcse_dist.corpus.chunks import KEY_COLUMNS
 from dcse_dist.evaluation.splits import shard_count
-from dcse_dist.knowledge.rules.mining import BUCKET_PAIRS
-from dcse_dist.knowledge.scripts.mining import BUCKET_EVENTS
-from dcse_dist.knowledge.steps import bucket_count
-from dcse_dist.method.objectives.contrastive.descent import MOST_STEPS
-from dcse_dist.method.shards import SHARD_PAIRS
+from dcse_dist.mining.rules.mining import BUCKET_PAIRS
+from dcse_dist.mining.scripts.mining import BUCKET_EVENTS
+from dcse_dist.mining.shares import bucket_count
+from dcse_dist.model.objectives.contrastive.descent import MOST_STEPS
+from dcse_dist.model.shards import SHARD_PAIRS
 from dcse_dist.parsing.models import ParserOptions
+from dcse_dist.pipeline.stages.report import FILES_A_MATCH
 from dcse_dist.settings import Settings
-from dcse_dist.stages.report import FILES_A_MATCH
 
 CHARACTERS_A_TOKEN = 4.7
 _MICRO = 1e-6

@@ -13,9 +13,9 @@ from dcse_dist.pipeline.plan import Step
 from dcse_dist.pipeline.prepare import Prepared
 from dcse_dist.pipeline.run import default_workers
 from dcse_dist.pipeline.sizing import seconds_by_limit
+from dcse_dist.pipeline.stages.read import read_options
+from dcse_dist.runtime.store.record import RunRecord
 from dcse_dist.settings import Settings
-from dcse_dist.stages.read import read_options
-from dcse_dist.store.record import RunRecord
 
 _CLUSTER_WORKERS = 100  # taken for a scheduler without --workers, since a dry run connects to none
 _TOKENS_A_WORD, _EVENTS_A_TOKEN = 1.2, 0.12

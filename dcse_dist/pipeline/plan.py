@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from dcse_dist.corpus.files import shown_path
 from dcse_dist.corpus.inputs import InputFile
+from dcse_dist.pipeline.stages.stage import Stage, all_stages
+from dcse_dist.runtime.store.ids import fingerprint
+from dcse_dist.runtime.store.recipes import Change, Recipe
+from dcse_dist.runtime.store.record import RunRecord, StageRecord
 from dcse_dist.settings import Settings
-from dcse_dist.stages.stage import Stage, all_stages
-from dcse_dist.store.ids import fingerprint
-from dcse_dist.store.recipes import Change, Recipe
-from dcse_dist.store.record import RunRecord, StageRecord
 
 _ADDED, _LOST = "added files", "lost files"
 
@@ -88,8 +88,8 @@ def _recipe(stage: Stage, settings: Settings, inputs: Mapping[str, str], earlier
 def _first_step(stage: Stage, recipe: Recipe, offered: Step | None) -> Step:
     if offered and offered.action == "keep":
         return Step(stage, recipe, "reuse", "the other run has it")
-    if offered and offered.action in ("update", "resume") and stage.spared:
-        return Step(stage, recipe, "run", f"{stage.spared.what} of the other run are kept: {offered.reason}")
+    if offered and offered.action in ("update", "resume") and stage.carried_over:
+        return Step(stage, recipe, "run", f"{stage.carried_over.what} of the other run are kept: {offered.reason}")
     return Step(stage, recipe, "run", offered.reason if offered and offered.outdates else "not started")
 
 
@@ -98,13 +98,13 @@ def _outdated_step(
 ) -> Step:
     chosen = [cause for cause in causes if cause.kind != "revision"]
     reason = "; ".join(cause.text for cause in dict.fromkeys([*own, *chosen] or causes))
-    if spared := stage.spared:
+    if carried_over := stage.carried_over:
         # Half a parse may be days of work. One that found no model for its settings has nothing to lose.
         begun = earlier.finished or bool(earlier.recipe.models)
-        if any(change.name in spared.unless for change in own):
+        if any(change.name in carried_over.unless for change in own):
             return Step(stage, recipe, "redo", reason, begun, causes)
         shrinks = any(cause.name != _ADDED for cause in chosen)
-        return Step(stage, recipe, "update", f"{reason}; {spared.what} are kept", begun and shrinks, causes)
+        return Step(stage, recipe, "update", f"{reason}; {carried_over.what} are kept", begun and shrinks, causes)
     if stage.incremental and all(cause.name in (_ADDED, _LOST) for cause in chosen):
         if len(chosen) == len(causes):
             return Step(stage, recipe, "update", f"only for the inputs that differ: {reason}", False, causes)

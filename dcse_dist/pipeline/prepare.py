@@ -7,11 +7,11 @@ from dcse_dist.corpus.inputs import InputFile, identify_inputs
 from dcse_dist.errors import InputError
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.plan import Step, make_plan
+from dcse_dist.pipeline.stages.read import revisions_to_adopt
+from dcse_dist.pipeline.stages.stage import Stage, all_stages
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import RunRecord, load_record, record_to_continue
 from dcse_dist.settings import APPLY, OPTIONS, STAGES, Settings, resolve
-from dcse_dist.stages.read import revisions_to_adopt
-from dcse_dist.stages.stage import Stage, all_stages
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.record import RunRecord, load_record, record_to_continue
 
 
 @dataclass(frozen=True)

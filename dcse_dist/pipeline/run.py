@@ -8,24 +8,24 @@ from functools import partial
 from distributed import Client
 from threadpoolctl import threadpool_limits
 
-from dcse_dist.compute.cluster import Cluster
-from dcse_dist.compute.connection import connect
-from dcse_dist.compute.preflight import check_workers
-from dcse_dist.compute.progress import Progress, duration
-from dcse_dist.compute.workers import Workers
 from dcse_dist.errors import InputError
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.sizing import parser_workers
 from dcse_dist.pipeline.plan import Step, is_only_upgrade
 from dcse_dist.pipeline.prepare import Prepared
+from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
+from dcse_dist.runtime.executor.cluster import Cluster
+from dcse_dist.runtime.executor.connection import connect
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.executor.preflight import check_workers
+from dcse_dist.runtime.progress import Progress, duration
+from dcse_dist.runtime.store.folder import TEMPORARY, Folder
+from dcse_dist.runtime.store.lease import Lease, hold
+from dcse_dist.runtime.store.partitions import Store, damaged_partition
+from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.record import RunRecord, library_versions, record_to_continue
+from dcse_dist.runtime.store.tables import count_parts
 from dcse_dist.settings import APPLY, OPTIONS, STAGES
-from dcse_dist.stages.stage import Given, Outcome, Stage
-from dcse_dist.store.folder import TEMPORARY, Folder
-from dcse_dist.store.lease import Lease, hold
-from dcse_dist.store.partitions import Store, damaged_partition
-from dcse_dist.store.recipes import Recipe
-from dcse_dist.store.record import RunRecord, library_versions, record_to_continue
-from dcse_dist.store.tables import count_parts
 
 LEFT_AS_IT_IS = "An earlier version of dcse-dist finished this run, and it stays as it is unless you add --overwrite."
 
@@ -53,36 +53,37 @@ def run_job(prepared: Prepared, progress: Progress, overwrite: bool, client: Cli
         with connect(settings, client, partial(default_workers, prepared, steps)) as connected:
             cluster, store = Cluster(connected, settings.timeout, progress.log), Store(lease, prepared.donor)
             count = cluster.wait_for_workers(settings.workers or 1)
-            check_workers(cluster, store, [file.path for file in prepared.files if prepared.files_are_given])
+            executor = Executor(progress, cluster, folder)
+            check_workers(executor, store, [file.path for file in prepared.files if prepared.files_are_given])
             progress.log(f"Running in {folder.location} with {count} worker{'s' * (count > 1)}.")
             # Only now, so that a cluster that cannot work costs no result.
             _discard_outdated(record, steps, lease, progress)
             _record_job(record, prepared, steps, progress)
-            given = Given(settings, Recipe(), {}, prepared.files, store, Workers(cluster, progress, folder))
-            run_stages([(step.stage, step.recipe) for step in prepared.wanted(steps)], given, record)
+            context = StageContext(settings, Recipe(), {}, prepared.files, store, executor)
+            run_stages([(step.stage, step.recipe) for step in prepared.wanted(steps)], context, record)
 
 
-def run_stages(planned: Sequence[tuple[Stage, Recipe]], given: Given, record: RunRecord) -> None:
-    """`given.inputs` has the outcomes of any stages before these."""
-    outcomes = dict(given.inputs)
+def run_stages(planned: Sequence[tuple[Stage, Recipe]], context: StageContext, record: RunRecord) -> None:
+    """`context.inputs` has the outcomes of any stages before these."""
+    outcomes = dict(context.inputs)
     for stage, recipe in planned:
-        given.workers.progress.stage = stage.name
+        context.executor.progress.stage = stage.name
         inputs = {name: outcomes[name] for name in stage.reads}
-        recipe = replace(recipe, models=stage.models(given.settings, inputs, given.log))
+        recipe = replace(recipe, models=stage.models(context.settings, inputs, context.log))
         if inputs:
             recipe = replace(recipe, inputs={name: outcome.recipe.fingerprint for name, outcome in inputs.items()})
-        outcomes[stage.name] = _run_stage(stage, replace(given, recipe=recipe, inputs=inputs), record)
+        outcomes[stage.name] = _run_stage(stage, replace(context, recipe=recipe, inputs=inputs), record)
 
 
-def _run_stage(stage: Stage, given: Given, record: RunRecord) -> Outcome:
+def _run_stage(stage: Stage, context: StageContext, record: RunRecord) -> Outcome:
     """A finished stage runs too: its partitions are checked, and a damaged one is made again."""
-    began, lease = time.perf_counter(), given.store.lease
+    began, lease = time.perf_counter(), context.store.lease
     if not (was_finished := record.is_finished(stage.name)):
-        record.begin(stage.name, given.recipe)
+        record.begin(stage.name, context.recipe)
         _save(record, lease)
     entry = record.stages[stage.name]
-    outcome = replace(stage.function(given), recipe=given.recipe)
-    given.store.prune(stage.name, stage.writes, [*outcome.receipts, *outcome.others])
+    outcome = replace(stage.function(context), recipe=context.recipe)
+    context.store.prune(stage.name, stage.writes, [*outcome.receipts, *outcome.others])
     seconds = time.perf_counter() - began
     verb = "checked" if (entry.fingerprint, entry.counts) == (outcome.fingerprint, outcome.counts) else "done"
     if verb == "done":
@@ -92,9 +93,9 @@ def _run_stage(stage: Stage, given: Given, record: RunRecord) -> Outcome:
         for later in record.stages.keys() & order[order.index(stage.name) + 1 :] if was_finished else ():
             record.stages[later].finished = False
     entry.finished, entry.fingerprint, entry.counts = True, outcome.fingerprint, outcome.counts
-    entry.recipe, entry.parts = given.recipe, count_parts(lease.folder, stage.results)
+    entry.recipe, entry.parts = context.recipe, count_parts(lease.folder, stage.results)
     _save(record, lease)
-    given.log(f"{stage.name}: {verb} in {duration(seconds)}; {_headline(stage, outcome.counts)}")
+    context.log(f"{stage.name}: {verb} in {duration(seconds)}; {_headline(stage, outcome.counts)}")
     return outcome
 
 

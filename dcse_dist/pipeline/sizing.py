@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from dcse_dist.compute.tree import levels_for
 from dcse_dist.pipeline.costs import Work
+from dcse_dist.runtime.executor.sums import levels_for
 
 SCHEDULER_SECONDS = 2.5e-3  # a task, as measured
 FILE_BYTES_A_SECOND, FILE_OPERATIONS_A_SECOND = 10e9, 20_000  # assumed, of a cluster's shared file system

@@ -5,7 +5,7 @@ import pytest
 from dcse_dist.cli.main import main
 from dcse_dist.cli.summary import print_rules
 from dcse_dist.cli.terminal import printable
-from dcse_dist.store.folder import Folder
+from dcse_dist.runtime.store.folder import Folder
 from tests.finished import HOSTILE
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from dcse_dist import open_run
 from dcse_dist.cli.main import main
-from dcse_dist.inference import new_pairs
+from dcse_dist.results import new_pairs
 
 TABLE = """\
 id,x,y

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from dcse_dist.evaluation import baselines
-from tests.method.reference import phsic
+from tests.model.reference import phsic
 
 EVENTS = 9  # the last is never seen in training
 RNG = np.random.default_rng(0)

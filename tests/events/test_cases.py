@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.event_cases import CASES, is_right, parse, read_cases
+from benchmarks.quality.event_cases import CASES, is_right, parse, read_cases
 from dcse_dist.events.actors import describe_actors
 from dcse_dist.events.columns import event_columns, nodes, write_subtrees
 from dcse_dist.events.pairing import EventOptions, Pair, timelines

@@ -14,8 +14,8 @@ import time
 import pytest
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language.lexicon import PRONOUNS, RELATIVE_PRONOUNS
 from dcse_dist.parsing.coreference import resolve
+from dcse_dist.parsing.english.lexicon import PRONOUNS, RELATIVE_PRONOUNS
 from dcse_dist.parsing.labels import to_universal
 
 LABELS = {"s": "nsubj", "o": "obj", "v": "root", "poss": "nmod:poss", "rel": "acl:relcl", "nn": "compound"}

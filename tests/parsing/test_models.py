@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dcse_dist.errors import DcseError, InputError
+from dcse_dist.parsing import spacy_models
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
-from dcse_dist.store import spacy_models
 
 NAME = "en_test_model"
 CLIENT = """

@@ -16,7 +16,7 @@ from dcse_dist.errors import DcseError
 from dcse_dist.parsing.isolation import parse_documents, stop_parsers
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
 from dcse_dist.parsing.windows import WINDOW_WORDS
-from dcse_dist.store.cache import cache_folder
+from dcse_dist.runtime.store.cache import cache_folder
 from tests.parsing import tiny_stanza
 
 pytestmark = pytest.mark.stanza

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dcse_dist.store.folder import Folder
+from dcse_dist.runtime.store.folder import Folder
 from tests.corpora import differences, read_table, story
 from tests.pipeline.processes import wait_until
 

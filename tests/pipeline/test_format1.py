@@ -1,4 +1,4 @@
-"""What the first release stored, in tests/store/format1: it opens, scores, resumes and upgrades without a parse."""
+"""What the first release stored: it opens, scores, resumes and upgrades without a parse."""
 
 import json
 import shutil
@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from dcse_dist import InputError, open_run
-from dcse_dist.store.folder import DamagedError
-from dcse_dist.store.schemas import TABLES
+from dcse_dist.runtime.store.folder import DamagedError
+from dcse_dist.runtime.store.schemas import TABLES
 from tests.corpora import differences, read_table
 from tests.pipeline.processes import wait_until
 from tests.pipeline.test_changes import actions, stamps
@@ -20,7 +20,7 @@ STORED = ("documents", "parses", "pairs", "extractions", "predictions", "rules",
 
 @pytest.fixture
 def old(tmp_path):
-    for archive in (Path(__file__).parents[1] / "store/format1").glob("*.tar.gz"):
+    for archive in (Path(__file__).parents[1] / "runtime/store/format1").glob("*.tar.gz"):
         with tarfile.open(archive) as files:
             files.extractall(tmp_path / "old", filter="data")
     return tmp_path / "old"

@@ -7,7 +7,7 @@ import pytest
 
 from dcse_dist import open_run
 from dcse_dist.corpus.inputs import InputFile, bundle_files
-from dcse_dist.store.folder import DamagedError
+from dcse_dist.runtime.store.folder import DamagedError
 from tests.corpora import differences, read_table, story
 from tests.pipeline.test_changes import stamps
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from dcse_dist.store.spacy_models import DEFAULT_MODEL, VERSION, find_model
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, VERSION, find_model
 from tests.corpora import differences, read_table, story, write_corpus
 from tests.pipeline import s3
 from tests.pipeline.hosts import Network

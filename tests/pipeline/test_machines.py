@@ -10,16 +10,16 @@ from distributed import Client, LocalCluster
 from fsspec.implementations.memory import MemoryFileSystem
 
 from dcse_dist import DcseError
-from dcse_dist.compute import connection
-from dcse_dist.compute.cluster import Cluster
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.sizing import parser_workers
-from dcse_dist.stages import parse
-from dcse_dist.stages.stage import Given
-from dcse_dist.store.folder import Folder
-from dcse_dist.store.partitions import Receipt
-from dcse_dist.store.recipes import Recipe
-from dcse_dist.store.record import record_to_continue
+from dcse_dist.pipeline.stages import parse
+from dcse_dist.pipeline.stages.stage import Given
+from dcse_dist.runtime.executor import connection
+from dcse_dist.runtime.executor.cluster import Cluster
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.partitions import Receipt
+from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.record import record_to_continue
 from tests.corpora import read_table
 from tests.parsing import poison
 
@@ -68,9 +68,9 @@ def test_a_document_that_takes_all_memory_is_rejected_and_tried_again_later(laun
 @pytest.mark.slow
 @pytest.mark.parametrize("poll_seconds", [0.1, 100], ids=["heard in time", "faster than the poll"])
 def test_restarts_for_memory_are_named(monkeypatch, poll_seconds):
-    monkeypatch.setattr("dcse_dist.compute.watch.POLL_SECONDS", poll_seconds)
-    monkeypatch.setattr("dcse_dist.compute.cluster.POLL_SECONDS", poll_seconds)
-    monkeypatch.setattr("dcse_dist.compute.cluster._MOST_RESUBMISSIONS", 0)
+    monkeypatch.setattr("dcse_dist.runtime.executor.watch.POLL_SECONDS", poll_seconds)
+    monkeypatch.setattr("dcse_dist.runtime.executor.cluster.POLL_SECONDS", poll_seconds)
+    monkeypatch.setattr("dcse_dist.runtime.executor.cluster._MOST_RESUBMISSIONS", 0)
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
     def swell(size):

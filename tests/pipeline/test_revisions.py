@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from dcse_dist.pipeline.stages import pair
+from dcse_dist.pipeline.stages.stage import all_stages
+from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.settings import OPTIONS, STAGES
-from dcse_dist.stages import pair
-from dcse_dist.stages.stage import all_stages
-from dcse_dist.store.recipes import Recipe
 from tests.corpora import differences
 from tests.pipeline.test_changes import actions, stamps
 

@@ -1,11 +1,11 @@
 """Coreference on Universal Dependencies trees, by rules and a few fitted weights. See `docs/coreference.md`."""
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language.english import is_english
 from dcse_dist.parsing.coreference.actors import Actor
 from dcse_dist.parsing.coreference.discourse import read_discourse
 from dcse_dist.parsing.coreference.linker import Linker
 from dcse_dist.parsing.coreference.universal import resolve_by_features
+from dcse_dist.parsing.english.detection import is_english
 
 REVISION = 2  # raise it when the same trees give other actors. Stored trees are then resolved again, not parsed.
 

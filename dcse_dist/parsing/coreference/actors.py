@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from dcse_dist.language.lexicon import (
+from dcse_dist.parsing.coreference.mentions import Mention
+from dcse_dist.parsing.english.lexicon import (
     AGENT,
     GROUP,
     HUMAN,
@@ -16,9 +17,8 @@ from dcse_dist.language.lexicon import (
     WOMAN,
     Kind,
 )
-from dcse_dist.language.names import STATIONS
-from dcse_dist.language.reference import HE, SHE, THIRD_PERSON
-from dcse_dist.parsing.coreference.mentions import Mention
+from dcse_dist.parsing.english.names import STATIONS
+from dcse_dist.parsing.english.reference import HE, SHE, THIRD_PERSON
 
 _PROMINENCE = {"subject": 1.0, "object": 0.5, "possessor": 0.5, "oblique": 0.3, "other": 0.2}
 _FADING = 0.5 ** (1 / 40)  # per word

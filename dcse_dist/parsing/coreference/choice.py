@@ -1,6 +1,6 @@
 """Choose among the actors that a pronoun or a noun may refer to, by the weights of their clues.
 
-The weights are log odds. `benchmarks/coreference_weights.py` writes them; run it again after changing a clue.
+The weights are log odds. `tools/coreference_weights.py` writes them; run it again after changing a clue.
 """
 
 import json

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language import names, reference
-from dcse_dist.language.lexicon import (
+from dcse_dist.parsing.english import names, reference
+from dcse_dist.parsing.english.lexicon import (
     AGENT,
     ANIMAL,
     GROUP,
@@ -23,7 +23,7 @@ from dcse_dist.language.lexicon import (
     Kind,
     noun_kind,
 )
-from dcse_dist.language.reference import ARTICLES, DEFINITE, DEMONSTRATIVE, INDEFINITE
+from dcse_dist.parsing.english.reference import ARTICLES, DEFINITE, DEMONSTRATIVE, INDEFINITE
 
 if TYPE_CHECKING:
     from dcse_dist.parsing.coreference.mentions import Mention

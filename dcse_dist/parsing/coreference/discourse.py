@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language import reference
-from dcse_dist.language.lexicon import AGENT, ANIMAL, ANIMATE, HUMAN, PEOPLE, PERSON, THING
-from dcse_dist.language.reference import HE, IT, SHE, SPEECH_VERBS
 from dcse_dist.parsing.coreference.mentions import Mention, find_mentions
 from dcse_dist.parsing.coreference.quotes import Quote, find_quotes
 from dcse_dist.parsing.coreference.speakers import Saying, tag_quotes
 from dcse_dist.parsing.coreference.syntax import connect, subject_of
+from dcse_dist.parsing.english import reference
+from dcse_dist.parsing.english.lexicon import AGENT, ANIMAL, ANIMATE, HUMAN, PEOPLE, PERSON, THING
+from dcse_dist.parsing.english.reference import HE, IT, SHE, SPEECH_VERBS
 
 _LONGEST_ADDRESS = 5  # words before the head, as in "my dear old Mr. Vale"
 

@@ -1,7 +1,7 @@
 """The "it" that refers to nothing."""
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language import reference
+from dcse_dist.parsing.english import reference
 
 _LONGEST_RUN = 3  # verbs, as in "it seemed to be going to rain"
 

@@ -2,16 +2,6 @@
 
 from itertools import islice
 
-from dcse_dist.language.lexicon import (
-    ANIMAL,
-    ANIMATE,
-    PEOPLE,
-    PERSON,
-    RELATIVE_PRONOUNS,
-    THING,
-    Kind,
-)
-from dcse_dist.language.reference import HE, IT, ME, PRO_FORMS, SHE, THEY, WE, YOU
 from dcse_dist.parsing.coreference.actors import Actor
 from dcse_dist.parsing.coreference.choice import WEIGHTS, Option
 from dcse_dist.parsing.coreference.discourse import in_order_of_resolution
@@ -28,6 +18,16 @@ from dcse_dist.parsing.coreference.paraphrases import (
 from dcse_dist.parsing.coreference.pronouns import CAN_BE, SORTS, new_pronoun_clues, pronoun_options
 from dcse_dist.parsing.coreference.quotes import Quote
 from dcse_dist.parsing.coreference.speakers import find_listeners, find_speaker, listener_so_far
+from dcse_dist.parsing.english.lexicon import (
+    ANIMAL,
+    ANIMATE,
+    PEOPLE,
+    PERSON,
+    RELATIVE_PRONOUNS,
+    THING,
+    Kind,
+)
+from dcse_dist.parsing.english.reference import HE, IT, ME, PRO_FORMS, SHE, THEY, WE, YOU
 
 _IN_VIEW = 40  # actors, for each pronoun
 _IN_THE_SCENE = 8

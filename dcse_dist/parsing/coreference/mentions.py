@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language.lexicon import ANIMATE, GROUP, PEOPLE, PRONOUNS, THING, THINGS, Kind
-from dcse_dist.language.reference import CONJUNCTIONS, IT, PRONOUN_KINDS, REFLEXIVE_ENDINGS, SENTIENT_VERBS
 from dcse_dist.parsing.coreference.descriptions import NAME_PARTS, describe
 from dcse_dist.parsing.coreference.empty_it import refers_to_nothing
+from dcse_dist.parsing.english.lexicon import ANIMATE, GROUP, PEOPLE, PRONOUNS, THING, THINGS, Kind
+from dcse_dist.parsing.english.reference import CONJUNCTIONS, IT, PRONOUN_KINDS, REFLEXIVE_ENDINGS, SENTIENT_VERBS
 
 if TYPE_CHECKING:
     from dcse_dist.parsing.coreference.actors import Actor

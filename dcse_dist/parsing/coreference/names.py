@@ -1,10 +1,10 @@
 """Link a name to its other forms."""
 
-from dcse_dist.language.lexicon import GROUP, HUMAN, NAME, Kind
-from dcse_dist.language.names import PLACES, STATIONS
 from dcse_dist.parsing.coreference.actors import ADMITTED, Actor
 from dcse_dist.parsing.coreference.mentions import Mention
 from dcse_dist.parsing.coreference.nouns import Index, differ
+from dcse_dist.parsing.english.lexicon import GROUP, HUMAN, NAME, Kind
+from dcse_dist.parsing.english.names import PLACES, STATIONS
 
 
 class Names:

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from math import log
 
-from dcse_dist.language import reference
-from dcse_dist.language.lexicon import (
+from dcse_dist.parsing.coreference.actors import ADMITTED, Actor
+from dcse_dist.parsing.coreference.choice import NEW, Option
+from dcse_dist.parsing.coreference.descriptions import OF
+from dcse_dist.parsing.coreference.mentions import Mention
+from dcse_dist.parsing.english import reference
+from dcse_dist.parsing.english.lexicon import (
     ANIMATE,
     GROUP,
     HUMAN,
     PEOPLE,
     PLURAL,
 )
-from dcse_dist.language.reference import CONTRASTS, DEFINITE, DEMONSTRATIVE, INDEFINITE, QUANTIFIED
-from dcse_dist.parsing.coreference.actors import ADMITTED, Actor
-from dcse_dist.parsing.coreference.choice import NEW, Option
-from dcse_dist.parsing.coreference.descriptions import OF
-from dcse_dist.parsing.coreference.mentions import Mention
+from dcse_dist.parsing.english.reference import CONTRASTS, DEFINITE, DEMONSTRATIVE, INDEFINITE, QUANTIFIED
 
 _ACTORS_PER_WORD = 8  # older ones are forgotten, which keeps a novel linear
 _MOST_OPTIONS = 3

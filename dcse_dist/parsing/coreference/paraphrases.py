@@ -4,8 +4,12 @@ from collections.abc import Iterable
 from itertools import islice
 from math import log
 
-from dcse_dist.language import reference
-from dcse_dist.language.lexicon import (
+from dcse_dist.parsing.coreference.actors import ADMITTED, Actor
+from dcse_dist.parsing.coreference.choice import NEW, Option
+from dcse_dist.parsing.coreference.mentions import Mention
+from dcse_dist.parsing.coreference.nouns import differ, is_someone_else
+from dcse_dist.parsing.english import reference
+from dcse_dist.parsing.english.lexicon import (
     ANIMATE,
     COMPANIES,
     GROUP,
@@ -18,11 +22,7 @@ from dcse_dist.language.lexicon import (
     WOMAN,
     Kind,
 )
-from dcse_dist.language.reference import CONTRASTS, DEFINITE, DEMONSTRATIVE
-from dcse_dist.parsing.coreference.actors import ADMITTED, Actor
-from dcse_dist.parsing.coreference.choice import NEW, Option
-from dcse_dist.parsing.coreference.mentions import Mention
-from dcse_dist.parsing.coreference.nouns import differ, is_someone_else
+from dcse_dist.parsing.english.reference import CONTRASTS, DEFINITE, DEMONSTRATIVE
 
 _EPITHET_REACH = 100  # words
 _SENTENCES_BACK = 3

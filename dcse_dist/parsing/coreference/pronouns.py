@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from math import log
 
-from dcse_dist.language import reference
-from dcse_dist.language.lexicon import (
+from dcse_dist.parsing.coreference.actors import Actor
+from dcse_dist.parsing.coreference.choice import NEW, Option
+from dcse_dist.parsing.coreference.mentions import ROLES, Mention
+from dcse_dist.parsing.english import reference
+from dcse_dist.parsing.english.lexicon import (
     AGENT,
     ANIMAL,
     GROUP,
@@ -17,10 +20,7 @@ from dcse_dist.language.lexicon import (
     THINGS,
     WOMAN,
 )
-from dcse_dist.language.reference import HE, IT, SHE, THEY
-from dcse_dist.parsing.coreference.actors import Actor
-from dcse_dist.parsing.coreference.choice import NEW, Option
-from dcse_dist.parsing.coreference.mentions import ROLES, Mention
+from dcse_dist.parsing.english.reference import HE, IT, SHE, THEY
 
 SORTS = {HE: "he or she", SHE: "he or she", IT: "it", THEY: "they"}
 _EITHER = frozenset({PERSON, NAME, ANIMAL, AGENT})

@@ -3,10 +3,10 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from dcse_dist.language.lexicon import ANIMATE, PERSON
 from dcse_dist.parsing.coreference.actors import Actor
 from dcse_dist.parsing.coreference.mentions import Mention
 from dcse_dist.parsing.coreference.quotes import Quote
+from dcse_dist.parsing.english.lexicon import ANIMATE, PERSON
 
 _SAME_TALK = 60  # words of narration between two quotes, at most, for one to answer the other
 _TURNS_SEARCHED = 6

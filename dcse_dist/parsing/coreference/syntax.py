@@ -1,8 +1,9 @@
 """What the tree alone says about which mentions of a sentence are the same, and which cannot be."""
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.language import reference
-from dcse_dist.language.lexicon import (
+from dcse_dist.parsing.coreference.mentions import Mention
+from dcse_dist.parsing.english import reference
+from dcse_dist.parsing.english.lexicon import (
     AGENT,
     ANIMAL,
     ANIMATE,
@@ -15,7 +16,6 @@ from dcse_dist.language.lexicon import (
     THINGS,
     WOMAN,
 )
-from dcse_dist.parsing.coreference.mentions import Mention
 
 _SUBORDINATE = frozenset({"acl", "acl:relcl", "advcl", "advcl:relcl", "ccomp", "csubj"})
 _SUBJECTS = frozenset({"nsubj", "nsubj:pass", "nsubj:outer"})

@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from dcse_dist.compute.compiled import compiled
+from dcse_dist.runtime.compiled import compiled
 
 Floats = NDArray[np.float32]
 

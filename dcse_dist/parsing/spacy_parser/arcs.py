@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dcse_dist.compute.compiled import compiled, inlined
 from dcse_dist.parsing.spacy_parser.affine import ROWS, Floats, apply, multiply, output_for, pack
+from dcse_dist.runtime.compiled import compiled, inlined
 
 _KINDS = "SDLRB"  # the first letters of spaCy's names for the moves
 _SHIFT, _REDUCE, _LEFT, _RIGHT, _BREAK = range(len(_KINDS))

@@ -6,9 +6,9 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from dcse_dist.compute.compiled import compiled
 from dcse_dist.parsing.spacy_parser.affine import ROWS, Floats, multiply, output_for, pack
 from dcse_dist.parsing.spacy_parser.memo import Memo
+from dcse_dist.runtime.compiled import compiled
 
 # All that the embedding layer reads follows from these.
 EMBEDDED: list[int | str] = ["ORTH", "NORM", "SPACY"]

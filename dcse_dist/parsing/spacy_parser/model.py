@@ -11,7 +11,7 @@ from spacy.vectors import BaseVectors
 
 from dcse_dist.errors import DcseError
 from dcse_dist.parsing.models import spacy_folder
-from dcse_dist.store.cache import cache_folder, files_checksum, fill_once
+from dcse_dist.runtime.store.cache import cache_folder, files_checksum, fill_once
 
 
 def load_pipeline() -> Language:

@@ -1,1 +1,0 @@
-"""Where the work runs: Dask, compiled code, and progress."""

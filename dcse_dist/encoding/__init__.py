@@ -1,1 +1,0 @@
-"""From items to forests and vectors."""

@@ -1,1 +1,0 @@
-"""What a run has learnt: rules, their examples, the report and exports."""

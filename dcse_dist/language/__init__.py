@@ -1,1 +1,0 @@
-"""All that is English: word lists, cues and pronouns."""

@@ -1,1 +1,0 @@
-"""The estimator: kernels, the factorization, objectives, moves, chains and search."""

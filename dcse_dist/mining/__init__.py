@@ -1,0 +1,1 @@
+"""Rules, scripts and their statistics."""

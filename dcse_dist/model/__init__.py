@@ -1,0 +1,1 @@
+"""The estimator: items, their features, the sampler and the objectives."""

@@ -1,0 +1,1 @@
+"""Vectors, kernels, and the incomplete-Cholesky map."""

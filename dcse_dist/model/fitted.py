@@ -1,0 +1,144 @@
+"""A fitted model, and its files. With the word vectors, it scores pairs whose words it never saw."""
+
+import io
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dcse_dist.model.features.cholesky import CholeskyMap
+from dcse_dist.model.features.kernel import COSINE, Kernel
+from dcse_dist.model.features.label_vectors import LabelVectors
+from dcse_dist.model.features.subtree_features import Encoded
+from dcse_dist.model.features.vectors import Vectors
+from dcse_dist.model.features.vocabulary import Vocabulary, count_words
+from dcse_dist.model.features.whitening import Whitening
+from dcse_dist.model.objectives import objective_named
+from dcse_dist.model.settings import FitSettings
+from dcse_dist.model.training import Scorer
+from dcse_dist.runtime.store.folder import array_bytes, checksum, json_bytes
+from dcse_dist.runtime.store.ids import fingerprint
+from dcse_dist.settings import check
+
+_ARRAYS = ("whole_moment", "whole_means", "spectrum", "mismatched")
+_MATRICES = ("whitening", "pivots", "factor", "whole_moment")  # float64, stored in fewer bytes where nothing is lost
+_FACTS = ("role_weight", "protagonist", "vectors", "parser", "stop_words")
+
+
+@dataclass(frozen=True)
+class Model:
+    settings: FitSettings
+    whitening: Whitening
+    role_weight: float  # see Vocabulary.embed
+    mapping: CholeskyMap
+    scorer: Scorer
+    whole_moment: np.ndarray  # C of the unpruned trees
+    whole_means: np.ndarray
+    spectrum: np.ndarray  # singular values of the dependence that was learnt
+    mismatched: np.ndarray  # sorted scores of mismatched training pairs, for percentiles
+    stop_words: list[str]
+    protagonist: str
+    vectors: dict[str, str]  # name and checksum
+    own_vectors: LabelVectors | None  # the vectors themselves, if they came from no file
+    parser: dict[str, str]  # the settings `parser` and `coreference`; the model's identity if one was used
+
+    def vocabulary(self, pairs: pa.Table, vectors: Vectors) -> Vocabulary:
+        return Vocabulary.look_up(count_words([pairs])["word"].combine_chunks(), vectors, self.stop_words)
+
+    def encode(self, pairs: pa.Table, vocabulary: Vocabulary) -> Encoded:
+        return Encoded.of(pairs, vocabulary.words, vocabulary.embed(self.whitening, self.role_weight), self.mapping)
+
+    def percentiles(self, scores: np.ndarray) -> np.ndarray:
+        below = sum(np.searchsorted(self.mismatched, scores, side) for side in ("left", "right"))
+        return np.asarray(50 * below / len(self.mismatched))
+
+    def shareable(self) -> "Model":
+        """The same model, a cosine one on axes that come from all pairs together. Other kernels need their pivots.
+
+        A pivot is the sum of one training subtree's word vectors, and those words can be recovered from it.
+        The rows of L^-1 P are orthonormal, so any rotation of them is a set of pivots whose factor is I.
+        """
+        mapping, identity = self.mapping, np.eye(self.mapping.rank)
+        if mapping.kernel.kind != COSINE or np.array_equal(mapping.factor, identity):
+            return replace(self, scorer=self.scorer.shareable(None))
+        axes = np.linalg.svd(self.whole_moment)[0]
+        # A contrastive model computes in single precision anyway, and is a quarter smaller so.
+        precision = np.float32 if self.settings.objective == "contrastive" else np.float64
+        pivots, moment, whitening = (
+            matrix.astype(precision).astype(np.float64)
+            for matrix in (
+                axes.T @ mapping.inverse @ mapping.pivots,
+                axes.T @ self.whole_moment @ axes,
+                self.whitening.matrix,
+            )
+        )
+        return replace(
+            self,
+            whitening=Whitening(self.whitening.mean, whitening),
+            mapping=replace(mapping, pivots=pivots, factor=identity),
+            scorer=self.scorer.shareable(axes),
+            whole_moment=moment,
+            whole_means=self.whole_means @ axes,
+        )
+
+    @property
+    def checksum(self) -> str:
+        return fingerprint([checksum(content) for _, content in self.files()])
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        arrays = {
+            "whitening_mean": self.whitening.mean,
+            "whitening": self.whitening.matrix,
+            "pivots": self.mapping.pivots,
+            "factor": self.mapping.factor,
+            **{name: getattr(self, name) for name in _ARRAYS},
+            **self.scorer.arrays(),
+        }
+        if self.own_vectors:
+            arrays["label_vectors"] = self.own_vectors.matrix
+            yield "labels.json", json_bytes(self.own_vectors.words.to_pylist())
+        for name, array in arrays.items():
+            yield f"{name}.npy", array_bytes(_narrowest(array) if name in _MATRICES else array)
+        facts = {
+            "settings": asdict(self.settings),
+            "kernel": asdict(self.mapping.kernel),
+            "rank": self.mapping.rank,
+            "residual": self.mapping.residual,
+            "own_vectors": bool(self.own_vectors),
+            **self.scorer.facts(),
+        }
+        yield "model.json", json_bytes(facts | {name: getattr(self, name) for name in _FACTS})
+
+    @classmethod
+    def load(cls, read: Callable[[str], bytes], recorded: Mapping[str, Any] | None = None) -> "Model":
+        """`recorded` are the run's settings. A model of format 1 did not save its own."""
+
+        def array(name: str) -> np.ndarray:
+            stored = np.load(io.BytesIO(read(f"{name}.npy")))
+            return np.ascontiguousarray(stored, np.float64 if name in _MATRICES else None)
+
+        facts = json.loads(read("model.json"))
+        released = {"objective": "capped" if facts.get("allowance") else "hsic", **(recorded or {})}
+        settings = FitSettings.of(facts.get("settings", released))
+        own_vectors = None
+        if facts.get("own_vectors"):
+            labels = pa.array(json.loads(read("labels.json")), pa.string())
+            own_vectors = LabelVectors(labels, array("label_vectors"), facts["vectors"]["name"])
+        others: dict[str, Any] = {name: array(name) for name in _ARRAYS} | {name: facts[name] for name in _FACTS}
+        return cls(
+            settings=settings,
+            whitening=Whitening(array("whitening_mean"), array("whitening")),
+            mapping=CholeskyMap(Kernel(**facts["kernel"]), array("pivots"), array("factor"), facts["residual"]),
+            scorer=objective_named(check("objective", settings.objective)).load(array, facts),
+            own_vectors=own_vectors,
+            **others,
+        )
+
+
+def _narrowest(matrix: np.ndarray) -> np.ndarray:
+    return next(
+        (narrow for narrow in (matrix != 0, matrix.astype(np.float32)) if np.array_equal(narrow, matrix)), matrix
+    )

@@ -1,0 +1,74 @@
+"""What `dcse apply` runs after read and parse: the pair stage's work, then a saved model on its events."""
+
+import posixpath
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from dcse_dist.events.columns import side_by_side
+from dcse_dist.model.features.vocabulary import Vocabulary, count_words
+from dcse_dist.pipeline.stages import pair
+from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
+from dcse_dist.results.applying import Knowledge
+from dcse_dist.results.saved import SavedModel
+from dcse_dist.runtime.executor.sums import union
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.partitions import Output, Receipt, Store
+from dcse_dist.runtime.store.recipes import Identity, Recipe
+from dcse_dist.runtime.store.schemas import APPLIED_TABLES
+from dcse_dist.settings import APPLY, Settings
+
+_UNLABELLED = "work/events"
+
+
+def stage_of(saved: SavedModel, knowledge: Knowledge, identity: Identity) -> Stage:
+    def models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) -> dict[str, Identity]:
+        return {"saved model": identity}
+
+    return Stage(
+        name=APPLY,
+        reads=pair.STAGE.reads,
+        writes=("events/", "event_types/", "actors/", "pairs/", "matches/", "script_matches/", f"{_UNLABELLED}/"),
+        settings=pair.STAGE.settings,
+        revisions={**pair.STAGE.revisions, "applying": 1},
+        function=partial(_run, saved, knowledge),
+        headline="matches of rules",
+        models=models,
+        incremental=True,
+    )
+
+
+def _run(saved: SavedModel, knowledge: Knowledge, context: StageContext) -> Outcome:
+    paired = pair.pair_documents(context, f"{APPLY}/pairs-", _UNLABELLED).receipts
+    words = context.executor.reduce(partial(_words, context.store.folder), paired, union, step="words")
+    vocabulary = Vocabulary.look_up(words, saved.vectors, saved.model.stop_words)  # workers may lack the vectors
+    applied = context.executor.map(
+        "events", partial(_apply, context.store, context.recipe, knowledge, vocabulary), paired
+    )
+    return Outcome.of([*paired, *applied])
+
+
+def _words(folder: Folder, paired: Receipt) -> pa.Array:
+    events = folder.read_table(f"{_UNLABELLED}/{_file(paired)}", ["parents", "words", "slot", "negated"])
+    rows = np.arange(len(events))
+    return count_words([side_by_side(events, rows, rows)])["word"].combine_chunks()
+
+
+def _file(receipt: Receipt) -> str:
+    return posixpath.basename(next(iter(receipt.files)))
+
+
+def _apply(store: Store, recipe: Recipe, knowledge: Knowledge, vocabulary: Vocabulary, paired: Receipt) -> Receipt:
+    file = _file(paired)
+
+    def make(output: Output) -> None:
+        events, pairs = (store.folder.read_table(f"{table}/{file}") for table in (_UNLABELLED, "pairs"))
+        tables = knowledge.tables(events, pairs, vocabulary)
+        for table, rows in tables.items():
+            output.write_table(f"{table}/{file}", rows, APPLIED_TABLES[table])
+        output.counts["matches of rules"] = len(tables["matches"])
+        output.counts["matches of scripts"] = len(tables["script_matches"])
+
+    return store.ensure(paired.name.replace("/pairs-", "/events-"), recipe.of(paired.fingerprint), make)

@@ -1,0 +1,139 @@
+"""The read stage: input files to documents/, without exact duplicates and with their groups."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from dcse_dist.corpus.chunks import CHUNK, Scan, chunk_file, scan
+from dcse_dist.corpus.groups import GROUPS_FILE, find_groups
+from dcse_dist.corpus.inputs import Bundle, bundle_files
+from dcse_dist.corpus.read import REVISION, ReadOptions
+from dcse_dist.corpus.rejections import judge_rejections
+from dcse_dist.errors import InputError
+from dcse_dist.model.items import kind_of
+from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
+from dcse_dist.runtime.store.ids import fingerprint, to_hex
+from dcse_dist.runtime.store.partitions import Output, Receipt, Store, stored_receipt, total_counts
+from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.record import RunRecord
+from dcse_dist.runtime.store.schemas import DOCUMENTS
+from dcse_dist.settings import Settings
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    name: str
+    places: range  # of its documents, among those of all scans
+    scan: str  # that partition's fingerprint
+    notes: dict[str, object]
+
+
+def revisions_to_adopt(donor: RunRecord, settings: Settings) -> Mapping[str, int] | None:
+    """With `--from` alone, the input files may be gone. So what an earlier version read of them is taken as it is."""
+    recipe = donor.stages["read"].recipe.without("group_column")
+    wanted = replace(recipe, settings=settings.values(STAGE.settings)).without("group_column")
+    return None if wanted.changes(recipe) else recipe.revisions
+
+
+def _run(context: StageContext) -> Outcome:
+    store = context.store
+    scans = _scan_files(context)
+    counts = total_counts(scans)
+    used = sum(receipt.notes.get("used", receipt.counts.get("records", 0)) for receipt in scans)
+    judge_rejections(store.folder, scans, used, context.log)
+    if warning := next((receipt.notes["warning"] for receipt in scans if "warning" in receipt.notes), None):
+        context.log(f"Warning: {warning}")
+    if not counts.get("records"):
+        reasons = "".join(f"\n  {count:,} {reason}" for reason, count in counts.items() if reason != "files")
+        hint = "\n--doc-types chooses the Gigaword types to use." if "document type" in reasons else ""
+        raise InputError(f"no documents were found in the input{reasons}{hint}")
+
+    recipe = context.recipe.of(Outcome.of(scans).fingerprint)
+    grouped = find_groups(store, recipe, context.executor, scans, context.settings.group_column)
+    bundles = {f"read/{bundle.key}": bundle for bundle in _bundles(context)}
+    chunks, first = [], 0
+    for receipt in scans:
+        # Trees that come with the text are known by their files' content, and by how that was read.
+        trees = _scan_recipe(context).of([file.checksum for file in bundles[receipt.name].files]).fingerprint
+        for name, size, characters, raw in receipt.notes["chunks"]:
+            notes = {"characters": characters, "raw": raw, "trees": trees}
+            chunks.append(_Chunk(name, range(first, first := first + size), receipt.fingerprint, notes))
+    published = list(
+        filter(None, context.executor.gather("documents", partial(_publish, store, context.recipe), chunks))
+    )
+    counts = total_counts([*published, grouped]) | {"files": len(scans)} | counts
+    return Outcome(published, counts, [*scans, grouped])
+
+
+def _scan_recipe(context: StageContext) -> Recipe:
+    return context.recipe.without("group_column", "max_documents")
+
+
+def _bundles(context: StageContext) -> list[Bundle]:
+    return bundle_files(context.files, packed=context.recipe.revisions["readers"] > 1)
+
+
+def read_options(settings: Settings) -> ReadOptions:
+    columns = (settings.pair_columns[0], settings.pair_columns[1]) if settings.pair_columns else None
+    return ReadOptions(
+        settings.doc_types, settings.text_column, columns, settings.separator, kind_of(settings.items).clean_cell
+    )
+
+
+def _scan_files(context: StageContext) -> list[Receipt]:
+    settings, options = context.settings, read_options(context.settings)
+    tasks = [Scan(context.store, _scan_recipe(context), bundle, options) for bundle in _bundles(context)]
+    function = scan if context.recipe.revisions == STAGE.revisions else _adopt
+    if settings.max_documents is None:
+        return context.executor.map("files", function, tasks, lambda task: sum(file.size for file in task.bundle.files))
+    receipts, wanted = [], settings.max_documents
+    for task in tasks:
+        if wanted > 0:
+            receipts += context.executor.map("files", function, [replace(task, limit=wanted)])
+            wanted -= receipts[-1].counts.get("records", 0)
+    return receipts
+
+
+def _adopt(task: Scan) -> Receipt:
+    def refuse(output: Output | None = None) -> None:
+        raise InputError(
+            f"the other run's copy of {task.bundle.files[0].path} is damaged or gone. Name the input files as well."
+        )
+
+    name, donor = f"read/{task.bundle.key}", task.store.donor
+    offered = stored_receipt(donor, name) if donor else None
+    return task.store.ensure(name, offered.recipe if offered else Recipe(), refuse)
+
+
+def _publish(store: Store, recipe: Recipe, chunk: _Chunk) -> Receipt | None:
+    """Later stages go by the notes `documents` and `groups`, so that moving an input file outdates none of them."""
+    grouping = store.folder.read_rows(GROUPS_FILE, np.array(chunk.places))
+    rows = np.flatnonzero(grouping["stays"].to_numpy())
+    groups = grouping["group"].to_numpy()[rows]
+
+    def make(output: Output) -> None:
+        columns = [name for name in DOCUMENTS.names if name != "group_id"]
+        documents = store.folder.read_rows(chunk_file(chunk.name), rows, [*columns, "sentences"], CHUNK)
+        documents = documents.append_column("group_id", to_hex(groups))
+        output.write_table(f"documents/{chunk.name}.parquet", documents, DOCUMENTS)
+        output.counts["documents"] = len(documents)
+        trees = chunk.notes["trees"] if documents["sentences"].null_count < len(documents) else None
+        content = fingerprint(documents["doc_id"].to_pylist(), documents["is_pair"].to_pylist(), trees)
+        output.notes |= chunk.notes | {"documents": content, "groups": fingerprint(groups.tolist())}
+
+    own = recipe.of(chunk.scan, chunk.name, rows.tolist(), groups.tolist())
+    return store.ensure(f"read/{chunk.name}", own, make) if len(rows) else None
+
+
+STAGE = Stage(
+    name="read",
+    reads=(),
+    writes=("documents/", "rejected/read-", "work/read/"),
+    settings=("max_documents", "doc_types", "text_column", "pair_columns", "items", "separator", "group_column"),
+    revisions={"readers": REVISION},
+    function=_run,
+    headline="documents",
+    incremental=True,
+)

@@ -1,0 +1,118 @@
+"""An example as it is shown: its sentences with the kept words marked, and its document's name."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from operator import or_
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from dcse_dist.mining.rules.containment import find
+from dcse_dist.mining.shares import scan
+from dcse_dist.results.examples import Example, Spot
+from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.ids import from_hex, mix
+from dcse_dist.runtime.store.tables import partitions, rows_with
+
+EXAMPLES = pa.field("examples", pa.list_(pa.struct(dict.fromkeys(("document", "text", "marked", "note"), pa.string()))))
+_CONTEXT = 120  # characters that stay on each side of a mark
+_GAP, _LABELS = "…", ", "
+
+Place = tuple[str, int]  # a document and a sentence
+Stretches = list[tuple[str, bool]]
+
+
+class Passage(NamedTuple):
+    document: str
+    parts: list[str]  # every second one is marked
+    note: str
+
+    def cell(self) -> dict[str, str]:
+        """As in the column `examples`."""
+        marked = "".join(f"[{part}]" if place % 2 else part for place, part in enumerate(self.parts))
+        return {"document": self.document, "text": "".join(self.parts), "marked": marked, "note": self.note}
+
+
+def passages_of(
+    folder: Folder, examples: Sequence[Sequence[Example]], executor: Executor = IN_PROCESS
+) -> list[list[Passage]]:
+    places = {(example.doc_id, spot.sentence) for some in examples for example in some for spot in example.spots}
+    sentences = scan(partial(_sentences, folder, places), partitions(folder, "parses"), or_, executor)
+    documents = {document for document, _ in places}
+    names = scan(partial(_names, folder, documents), partitions(folder, "documents"), or_, executor)
+
+    def passage(example: Example) -> Passage:
+        stretches: Stretches = [("", False)]
+        last = None
+        for number, own in groupby(sorted(example.spots, key=lambda spot: spot.sentence), lambda spot: spot.sentence):
+            stretches.append(("" if last is None else " " if number == last + 1 else f" {_GAP} ", False))
+            sentence, last, spots = sentences.get((example.doc_id, number)), number, list(own)
+            stretches += _marked_words(sentence, spots) if sentence else _marked_labels(spots[0])
+        parts = ["".join(text for text, _ in run) for _, run in groupby(stretches, lambda stretch: stretch[1])]
+        return Passage(names.get(example.doc_id, example.doc_id), _shortened(parts), example.caveat)
+
+    return [list(map(passage, some)) for some in examples]
+
+
+def _marked_words(sentence: dict[str, Any], spots: Sequence[Spot]) -> Iterator[tuple[str, bool]]:
+    """A word that the parser split, as it does "don't", is marked whole."""
+    words, spaces, kept = sentence["words"], sentence["spaces"], {index for spot in spots for index in spot.kept}
+    joined = [
+        not spaces[n] and words[n][-1:].isalnum() and words[n + 1].lstrip("'")[:1].isalpha()
+        for n in range(len(words) - 1)
+    ]
+    for index in (*range(len(joined)), *reversed(range(len(joined)))):
+        if joined[index] and kept & {index, index + 1}:
+            kept |= {index, index + 1}
+    for index, word in enumerate(words):
+        yield word, index in kept
+        if spaces[index] and index + 1 < len(words):
+            yield " ", index in kept and index + 1 in kept
+
+
+def _marked_labels(spot: Spot) -> Iterator[tuple[str, bool]]:
+    """A set has no parse."""
+    for place, label in enumerate(spot.text.split(_LABELS)):
+        yield _LABELS * bool(place), False
+        yield label, label in spot.event.split(_LABELS)
+
+
+def _shortened(parts: list[str]) -> list[str]:
+    def cut(place: int, part: str) -> str:
+        head, tail = part[: _CONTEXT * (place > 0)], part[len(part) - _CONTEXT * (place + 1 < len(parts)) :]
+        if place % 2 or len(head) + len(tail) + _CONTEXT // 4 > len(part):
+            return part
+        return " ".join(filter(None, (head.rpartition(" ")[0], _GAP, tail.partition(" ")[2])))
+
+    return [cut(place, part) for place, part in enumerate(parts)]
+
+
+def _sentences(folder: Folder, places: Collection[Place], files: Sequence[str]) -> dict[Place, dict[str, Any]]:
+    def ids(table: pa.Table) -> np.ndarray:
+        return mix(from_hex(table["doc_id"]), table["sentence"].to_numpy())
+
+    columns = {"doc_id": pa.string(), "sentence": pa.int32()}
+    listed = pa.Table.from_pylist([dict(zip(columns, place, strict=True)) for place in places], pa.schema(columns))
+    wanted, found = np.sort(ids(listed)), dict[Place, dict[str, Any]]()
+    for name in files:
+        if len(found) == len(places):
+            break
+        rows = np.flatnonzero(find(wanted, ids(folder.read_table(name, list(columns)))) >= 0)
+        for row in folder.read_rows(name, rows, [*columns, "words", "spaces"]).to_pylist():
+            found[row["doc_id"], row["sentence"]] = row
+    return found
+
+
+def _names(folder: Folder, documents: Collection[str], files: Sequence[str]) -> dict[str, str]:
+    """With the title, where the metadata have one."""
+    names: dict[str, str] = {}
+    for name in files:
+        if len(names) == len(documents):
+            break
+        for row in rows_with(folder, name, "doc_id", documents, ["doc_id", "name", "metadata"]).to_pylist():
+            title = dict(row.get("metadata") or ()).get("title")
+            names[row["doc_id"]] = f"{title} ({row['name']})" if title and title != row["name"] else row["name"]
+    return names

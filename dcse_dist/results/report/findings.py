@@ -1,0 +1,89 @@
+"""The scripts, rules and comparisons that the report shows."""
+
+from collections.abc import Collection, Iterator
+from itertools import groupby, islice, pairwise
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dcse_dist.mining.rules.strongest import strongest_rules
+from dcse_dist.mining.scripts.links import Links
+from dcse_dist.results.comparison import Occurrences, contrast, leading
+from dcse_dist.results.examples import ANYWHERE, find_examples
+from dcse_dist.results.reading import fold
+from dcse_dist.results.script_evidence import script_examples
+from dcse_dist.results.selection import PRONOUN, YEAR, Facet, Facets, Selection
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.tables import partitions
+
+MOST_RULES, PASSAGES = 3000, 3
+MOST_KEYS, _MOST_VALUES, _MOST_YEARS, _MOST_ROWS = 4, 60, 12, 10
+_MOST_FILES, _FILES_FOR_FORMS = 400, 8  # of events/, for comparisons and for inflections
+
+
+def rules_shown(folder: Folder, executor: Executor) -> list[dict[str, Any]]:
+    """Each has its `examples`."""
+    rules = fold(strongest_rules(folder, 10 * MOST_RULES, executor), MOST_RULES)
+    found = find_examples(folder, {(rule["rule_id"], ANYWHERE) for rule in rules}, PASSAGES, None, executor)
+    return [rule | {"examples": found[rule["rule_id"], ANYWHERE]} for rule in rules]
+
+
+def scripts_shown(folder: Folder) -> list[dict[str, Any]]:
+    """Each has its `seed` and its `steps`. A step is a list of rival events, with `examples` that lead to them."""
+    rows = [row for name in partitions(folder, "scripts") for row in folder.read_table(name).to_pylist()]
+    found = script_examples(folder, Links.read(folder), rows, PASSAGES, Selection())
+    scripts = []
+    for number, own in groupby(rows, lambda row: row["script_id"]):
+        steps = [list(rivals) for _, rivals in groupby(own, lambda row: row["step"])]
+        for earlier, step in pairwise(steps):
+            for row in step:
+                row["after"] = earlier[0]["event"]
+                row["direct"] = bool(direct := found.get((number, row["after"], row["event"])))
+                row["examples"] = direct or found.get((number, row["event"]), [])
+        scripts.append({"seed": next(row["event"] for step in steps for row in step if row["is_seed"]), "steps": steps})
+    return scripts
+
+
+def comparison_shown(folder: Folder, number: int) -> dict[str, Any] | None:
+    """By the key of that number, if there are so many. Of a very large run, evenly spaced files are compared."""
+    files = partitions(folder, "events")
+    stride = -(-len(files) // _MOST_FILES)
+    files, columns = files[::stride], ["doc_id", "date", "metadata"]
+    documents, actors = (
+        pa.concat_tables(folder.read_table(name.replace("events/", table, 1), own) for name in files)
+        for table, own in (("documents/", columns), ("actors/", None))
+    )
+    if (facet := next(islice(_facets(Facets(documents, actors)), number, None), None)) is None:
+        return None
+    table = contrast((Occurrences.read(folder, name) for name in files), facet, Selection())
+    return {"key": facet.key, "rows": leading(table, _MOST_ROWS).to_pylist(), "stride": stride}
+
+
+def _facets(facets: Facets) -> Iterator[Facet]:
+    for key in sorted(facets.keys, key=lambda key: (key != PRONOUN, key != YEAR)):
+        facet = facets[key]
+        if key == PRONOUN and {"he", "she"} <= set(facet.values):
+            facet = facet.only(["he", "she"])
+        elif key == YEAR and len(facet.values) > _MOST_YEARS and all(map(str.isdecimal, facet.values)):
+            years = sorted(int(facet.values[code]) for code in facet.codes[facet.codes >= 0])
+            middle = min(years[len(years) // 2], years[-1] - 1)
+            facet = facet.only([f"{years[0]}..{middle}", f"{middle + 1}..{years[-1]}"])
+        if 2 <= len(facet.values) <= _MOST_VALUES:
+            yield facet
+
+
+def inflections(folder: Folder, labels: Collection[str]) -> dict[str, list[str]]:
+    """For the search: each word as the text has it, with those of the `labels` that it is written as."""
+    files, found = partitions(folder, "events"), set()
+    for name in files[:: -(-len(files) // _FILES_FOR_FORMS)]:
+        trees = folder.read_table(name, ["words", "labels"])
+        both = pa.table({column: pc.utf8_lower(pc.list_flatten(trees[column])) for column in trees.column_names})
+        for row in both.group_by(both.column_names).aggregate([]).to_pylist():
+            found |= {
+                (row["words"], label)
+                for label in [word for word in row["labels"].split() if word not in ("x", "not")][:1]
+            }
+    forms = sorted((word, label) for word, label in found if word and word != label and label in labels)
+    return {word: [label for _, label in own] for word, own in groupby(forms, lambda form: form[0])}

@@ -1,0 +1,41 @@
+"""How far to trust a run, in plain sentences."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dcse_dist.results.reading import COLLAPSED_SHARE, FEWEST_TEST_DOCUMENTS
+
+_RIVALS = {
+    "pmi": "counting which verbs go together",
+    "cosine": "measuring how alike the words are",
+    "whole_phsic": "a simpler model of the whole events",
+}
+
+
+def trust(metrics: Mapping[str, Any]) -> list[str]:
+    aucs, leads = metrics["auc"], metrics["auc_minus_dcse"]["random"]
+    if not aucs["random"]:
+        return ["The model was not tested on documents that it has not seen, so take what follows as a sketch."]
+
+    def times(kind: str, method: str = "dcse") -> str:
+        return f"{100 * aucs[kind][method]['value']:.1f}"
+
+    harder = f", and {times('same_document')} if both come from one document" if aucs["same_document"] else ""
+    said = [
+        "Given a real pair of events from a document that it has not seen, and a false pair, the model picks the real "
+        f"one {times('random')} times in 100{harder}. Guessing would get 50."
+    ]
+    outcomes: dict[str, list[str]] = {"does better than": [], "does about as well as": [], "does worse than": []}
+    for method in (method for method in _RIVALS if method in leads):
+        outcome = list(outcomes)[1 + (leads[method]["low"] > 0) - (leads[method]["high"] < 0)]
+        outcomes[outcome].append(f"{_RIVALS[method]} ({times('random', method)})")
+    said.append("It " + "; it ".join(f"{verb} {_and(names)}" for verb, names in outcomes.items() if names) + ".")
+    if metrics["test_documents"] < FEWEST_TEST_DOCUMENTS:
+        said.append(f"Only {metrics['test_documents']} documents were tested, so these figures are rough.")
+    if metrics["top_share"] > COLLAPSED_SHARE:
+        said.append("The model has learnt one pattern and little else, so its choices of words say little.")
+    return said
+
+
+def _and(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

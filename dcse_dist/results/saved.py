@@ -1,0 +1,82 @@
+"""A model, opened on this machine with the word vectors and the parser that it needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from dcse_dist.errors import InputError
+from dcse_dist.events.pairing import EventOptions
+from dcse_dist.model.features.vectors import Vectors, find_vectors, load_vectors
+from dcse_dist.model.features.vocabulary import Vocabulary
+from dcse_dist.model.fitted import Model
+from dcse_dist.model.items import kind_of
+from dcse_dist.model.items.kind import Kind, Reading
+from dcse_dist.model.scorer import link_scores, whole_scores
+from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
+from dcse_dist.results.stored_model import load_model
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import RunRecord, load_record
+from dcse_dist.runtime.store.schemas import SIDES
+
+_TREE = ("parents", "words", "labels", "slot", "negated")
+
+
+def _event_options(record: RunRecord, protagonist: str) -> EventOptions:
+    """How a new sentence is read for the run's model. One of format 1 goes on scoring whole sentences."""
+    is_format_1 = "order" not in record.settings
+    in_story = not (is_format_1 or record.settings["pair_columns"])
+    return EventOptions(record.settings["unit"], protagonist=protagonist, in_story=in_story, idiomatic=not is_format_1)
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    model: Model
+    vectors: Vectors
+    reading: Reading | None  # with this machine's parser; None unless the items are text
+
+    @classmethod
+    def open(cls, folder: Folder, vectors: str | None, log: Callable[[str], None]) -> "SavedModel":
+        """Other vectors would make every score meaningless; another parser model only changes some trees."""
+        model = load_model(folder)
+        found = load_vectors(vectors, log) if vectors else model.own_vectors or find_vectors(model.vectors, log)
+        if found.identity["checksum"] != model.vectors["checksum"]:
+            raise InputError(
+                f"{vectors} are not the word vectors that the model was fitted with, {model.vectors['name']}"
+            )
+        if not kind_of(model.settings.items).is_text:
+            return cls(model, found, None)
+        parser = ParserOptions(model.parser["parser"])  # a single sentence needs no neural coreference
+        fitted_with = ParserOptions(model.parser["parser"], model.parser["coreference"])
+        ensure_model(fitted_with, log)
+        if "checksum" in model.parser and (own := model_identity(fitted_with))["checksum"] != model.parser["checksum"]:
+            then, now = ("{name} {version} ({checksum:.12})".format(**identity) for identity in (model.parser, own))
+            log(f"Warning: the model was fitted on trees from {then}, and this machine has {now}. Scores may differ.")
+        events = _event_options(load_record(folder), model.protagonist)
+        return cls(model, found, Reading(parser, model_identity(parser), events))
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.model.settings.items)
+
+    @property
+    def parser(self) -> ParserOptions:
+        if self.reading is None:
+            raise InputError(f"the model was fitted on {self.model.settings.items}, so it cannot read text")
+        return self.reading.parser
+
+    def vocabulary(self, pairs: pa.Table) -> Vocabulary:
+        return self.model.vocabulary(pairs, self.vectors)
+
+    def odds(self, asked: pa.Table, others: pa.Table, preceding: bool, whole: bool = False) -> np.ndarray:
+        """(asked, others): how well each of the other trees follows, or precedes. `whole` gives `whole_score`."""
+        if not len(others):
+            return np.zeros((len(asked), 0))
+        rows = np.divmod(np.arange(len(asked) * len(others)), len(others))
+        sides = zip(SIDES[::-1] if preceding else SIDES, (asked, others), rows, strict=True)
+        pairs = pa.table({f"{side}_{name}": trees[name].take(own) for side, trees, own in sides for name in _TREE})
+        with threadpool_limits(1):
+            scores = (whole_scores if whole else link_scores)(self.model, self.vocabulary(pairs), pairs)
+        return scores.reshape(len(asked), -1)

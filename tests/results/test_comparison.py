@@ -1,0 +1,95 @@
+import csv
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from dcse_dist import InputError, open_run
+from dcse_dist.cli.main import main
+from dcse_dist.results.log_odds import typical
+from tests.trials import OF_ONE_FILE, OF_THE_NORTH, OF_WOMEN
+
+
+def events(table):
+    return [(row["value"], row["event"]) for row in table.to_pylist() if row["kind"] == "event"]
+
+
+def test_z_is_that_of_monroe_colaresi_and_quinn_where_nothing_comes_in_bursts():
+    counts = np.array([[1, 20]] * 30 + [[0, 20]] * 10 + [[1, 20]] * 4 + [[0, 20]] * 56)
+    values = np.repeat([0, 1], [40, 60])
+    found = typical(csr_array(counts), counts.sum(axis=1), values)
+    prior, (ours, theirs) = 0.1 * counts.sum(axis=0), (counts[values == value].sum(axis=0) for value in (0, 1))
+    delta = np.log((ours[0] + prior[0]) / (ours[1] + prior[1])) - np.log(
+        (theirs[0] + prior[0]) / (theirs[1] + prior[1])
+    )
+    assert (found.values.tolist(), found.items.tolist(), found.n_groups.tolist()) == ([0], [0], [30])
+    assert found.z[0] == pytest.approx(delta / np.sqrt(1 / (ours[0] + prior[0]) + 1 / (theirs[0] + prior[0])))
+
+
+@pytest.mark.parametrize("values", [2, 30])
+def test_a_random_key_finds_next_to_nothing_among_bursty_items_in_uneven_groups(values):
+    rng = np.random.default_rng(values)
+    rates = rng.gamma(0.3, 1, (300, 2000)) * rng.lognormal(0, 1, (300, 1)) * rng.lognormal(-1, 1.5, 2000)
+    counts = csr_array(rng.poisson(rates))
+    assert sum(len(typical(counts, counts.sum(axis=1), rng.integers(values, size=300)).z) for _ in range(5)) <= 1
+
+
+def test_planted_differences_are_found_and_nothing_else(trials):
+    run = open_run(trials.run)
+    assert events(run.compare("pronoun")) == [("she", f"X {OF_WOMEN}")]
+    assert events(run.compare("Region")) == [("north", f"X {OF_THE_NORTH}")]
+    assert len(run.compare("lot")) == 0
+    assert f"X {OF_ONE_FILE}" not in run.compare("year")["event"].to_pylist()
+
+
+def test_rules_are_compared_between_periods(trials):
+    """The court cases lie in every fourth year."""
+    table = open_run(trials.run).compare("year", where={"year": ["1850..1850", "1851..1853"]})
+    assert set(table["value"].to_pylist()) == {"1850..1850"}
+    rule = next(row for row in table.to_pylist() if row["event"] == "arrest X -> question X")
+    assert (rule["kind"], rule["count"], rule["other_count"]) == ("rule", 8, 0)
+
+
+def test_one_value_is_compared_with_all_others_within_a_selection_and_shows_passages(trials):
+    table = open_run(trials.run).compare("pronoun", where=["pronoun=she", "region=south"], examples=2)
+    (row,) = (row for row in table.to_pylist() if row["kind"] == "event")
+    assert (row["event"], row["count"], row["n_groups"]) == (f"X {OF_WOMEN}", 80, 80)
+    assert [example["marked"].split()[:2] for example in row["examples"]] == [["She", "[knited]"]] * 2
+    assert all(int(example["document"].removeprefix("case-")) // 4 % 4 == 3 for example in row["examples"])
+
+
+@pytest.mark.parametrize(
+    ("by", "options", "message"),
+    [
+        ("colour", {}, "no key is named 'colour'. The known keys are .*'region'.*'pronoun'"),
+        ("lot", {"where": {"region": "east"}}, "no region is 'east'. The values are 'north', 'south'"),
+        ("lot", {"where": "north"}, "KEY=VALUE"),
+        ("lot", {"actor": "Blair"}, "no actor is named 'Blair'"),
+        ("folder", {}, "nothing to compare"),
+    ],
+)
+def test_a_mistake_gets_what_is_known(trials, by, options, message):
+    with pytest.raises(InputError, match=message):
+        open_run(trials.run).compare(by, **options)
+
+
+def test_the_command_writes_its_table_and_replaces_none(trials, tmp_path):
+    command = ["compare", str(trials.run), "--by", "region", "-o", str(tmp_path / "by.csv")]
+    assert main(command) == 0
+    rows = list(csv.DictReader((tmp_path / "by.csv").read_text("utf-8-sig").splitlines()))
+    assert (rows[0]["value"], rows[0]["event"], rows[0]["count"]) == ("north", f"X {OF_THE_NORTH}", "160")
+    assert main(command) == 2
+    assert main([*command[:-1], str(tmp_path / "by.doc")]) == 2
+
+
+def test_a_query_is_narrowed_to_an_actor(finished):
+    run = open_run(finished.run)
+    whole, own = (run.query("he fell ill", examples=3, **options).to_pylist() for options in ({}, {"actor": "Miller"}))
+    pairs = run.table("pairs").to_pylist()
+    wanted = {
+        p["group_id"] for p in pairs if (p["x_verb"], p["y_verb"]) == ("fall", "die") and "miller" in p["protagonist"]
+    }
+    assert (own[0]["y_event"], own[0]["support"]) == ("X die", len(wanted))
+    assert own[0]["support"] < whole[0]["support"]
+    assert [example["text"].split()[1] for example in own[0]["examples"]] == ["miller"] * 3
+    assert "predicted" not in [answer["kind"] for answer in own]
