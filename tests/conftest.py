@@ -1,9 +1,34 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
+from dcse_dist.runtime.executor.connection import dask_executor
+from dcse_dist.runtime.executor.executor import Executor
 from tests.finished import exported, finished  # noqa: F401 (fixtures)
 from tests.trials import trials  # noqa: F401
+
+
+@pytest.fixture(scope="session", autouse=True)
+def jobs_run_in_process():
+    """A job that names no scheduler and no client starts no local workers, whatever `workers` says.
+
+    A test of Dask names one, asks for `local_workers`, or starts the command as a process.
+    """
+
+    def executor(settings, client, progress, *details):
+        if client or settings.scheduler or settings.scheduler_file:
+            return dask_executor(settings, client, progress, *details)
+        return nullcontext(Executor(progress))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dcse_dist.pipeline.run.dask_executor", executor)
+        yield
+
+
+@pytest.fixture
+def local_workers(monkeypatch):
+    monkeypatch.setattr("dcse_dist.pipeline.run.dask_executor", dask_executor)
 
 
 @pytest.fixture(scope="session")

@@ -56,7 +56,7 @@ def finished(tmp_path_factory):
         line.replace("bake", verb, 1) for line in lines if line.startswith("bake ") for verb in ("cook", "cooked")
     ]
     corpus.vectors.write_text("\n".join([f"{len(lines)} {header.split()[1]}", *lines]), encoding="utf-8")
-    dcse_dist.run(corpus.folder, root / "run", vectors=corpus.vectors, workers=1, quiet=True)
+    dcse_dist.run(corpus.folder, root / "run", vectors=corpus.vectors, quiet=True)
     return Finished(root / "run", corpus.folder, corpus.vectors)
 
 

@@ -14,9 +14,7 @@ from dcse_dist.parsing.sizing import parser_workers
 from dcse_dist.pipeline.plan import Step, is_only_upgrade
 from dcse_dist.pipeline.prepare import Prepared
 from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
-from dcse_dist.runtime.executor.cluster import Cluster
-from dcse_dist.runtime.executor.connection import connect
-from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.executor.connection import dask_executor
 from dcse_dist.runtime.executor.preflight import check_workers
 from dcse_dist.runtime.progress import Progress, duration
 from dcse_dist.runtime.store.folder import TEMPORARY, Folder
@@ -50,12 +48,9 @@ def run_job(prepared: Prepared, progress: Progress, overwrite: bool, client: Cli
             folder.remove(abandoned)
         if not record.stages:
             record.save(folder)  # for `dcse status`, while a batch queue keeps the workers waiting
-        with connect(settings, client, partial(default_workers, prepared, steps)) as connected:
-            cluster, store = Cluster(connected, settings.timeout, progress.log), Store(lease, prepared.donor)
-            count = cluster.wait_for_workers(settings.workers or 1)
-            executor = Executor(progress, cluster, folder)
+        with dask_executor(settings, client, progress, folder, partial(default_workers, prepared, steps)) as executor:
+            store = Store(lease, prepared.donor)
             check_workers(executor, store, [file.path for file in prepared.files if prepared.files_are_given])
-            progress.log(f"Running in {folder.location} with {count} worker{'s' * (count > 1)}.")
             # Only now, so that a cluster that cannot work costs no result.
             _discard_outdated(record, steps, lease, progress)
             _record_job(record, prepared, steps, progress)

@@ -32,10 +32,10 @@ def cluster(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def reference(tmp_path_factory, corpus, model, cluster):
+def reference(tmp_path_factory, corpus, model):
     """An undisturbed run. To be read only."""
     run = tmp_path_factory.mktemp("reference") / "run"
-    assert main(list(map(str, ["run", corpus.folder, *model, "-o", run, "--scheduler", cluster.address]))) == 0
+    assert main(list(map(str, ["run", corpus.folder, *model, "-o", run]))) == 0
     return run
 
 
@@ -60,9 +60,9 @@ def dcse(capsys):
 
 
 @pytest.fixture
-def run(dcse, model, cluster):
-    """`dcse run` on the shared cluster."""
-    return lambda *arguments, status=0: dcse("run", *model, "--scheduler", cluster.address, *arguments, status=status)
+def run(dcse, model):
+    """`dcse run`, with the options of the reference."""
+    return lambda *arguments, status=0: dcse("run", *model, *arguments, status=status)
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from dcse_dist import DcseError
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.sizing import parser_workers
 from dcse_dist.pipeline.stages import parse
-from dcse_dist.pipeline.stages.stage import Given
+from dcse_dist.pipeline.stages.stage import StageContext
 from dcse_dist.runtime.executor import connection
 from dcse_dist.runtime.executor.cluster import Cluster
 from dcse_dist.runtime.store.folder import Folder
@@ -102,7 +102,7 @@ def test_local_workers_are_sized_by_the_parser(monkeypatch, tmp_path):
 
 def test_a_slow_parser_gets_smaller_partitions():
     chunk = Receipt("read/a", Recipe(), {}, {"documents": 300}, {"characters": 10**6, "raw": True, "documents": ""})
-    given = Given(None, Recipe(), {}, [], None, None)
+    given = StageContext(None, Recipe(), {}, [], None, None)
     for options, count in (
         (ParserOptions(), 1),
         (ParserOptions("stanza"), 10),

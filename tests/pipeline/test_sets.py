@@ -18,7 +18,7 @@ def test_baskets_go_through_every_stage_and_command(tmp_path, monkeypatch):
     rows = [*zip(x[600:], y[600:], strict=True), *[(x[0], y[0])] * 3, ([], y[0]), ("item 1", y[0])]
     (tmp_path / "b.jsonl").write_text("".join(json.dumps({"now": x, "next": y}) + "\n" for x, y in rows))
     files, folder = [str(tmp_path / name) for name in ("a.parquet", "b.jsonl")], str(tmp_path / "run")
-    assert main(["run", *files, "-o", folder, "--pair-columns", "now,next", "--items", "sets", "--workers", "1"]) == 0
+    assert main(["run", *files, "-o", folder, "--pair-columns", "now,next", "--items", "sets"]) == 0
 
     run = dcse_dist.open_run(folder)
     assert len(run.table("extractions")) == 903  # a repeated row is a pair of its own

@@ -29,8 +29,9 @@ def test_relative_paths_are_the_coordinators(dcse, cluster, corpus, reference, t
     assert not {"documents", "parses", "pairs"} & {*differences(tmp_path / "run", reference)}
 
 
-def test_too_few_workers_are_an_error(run, corpus, tmp_path):
-    assert "only 1 of 2 workers came" in run(corpus.folder, "-o", tmp_path, "--workers", 2, "--timeout", 3, status=1)
+def test_too_few_workers_are_an_error(run, cluster, corpus, tmp_path):
+    waiting = ("--scheduler", cluster.address, "--workers", 2, "--timeout", 1)
+    assert "only 1 of 2 workers came" in run(corpus.folder, "-o", tmp_path, *waiting, status=1)
 
 
 @pytest.mark.slow

@@ -19,6 +19,10 @@ from distributed.system import MEMORY_LIMIT
 from distributed.utils import silence_logging_cmgr
 
 from dcse_dist.errors import DcseError, InputError
+from dcse_dist.runtime.executor.cluster import Cluster
+from dcse_dist.runtime.executor.executor import Executor
+from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.settings import Settings
 
 _ATTEMPT_SECONDS = 30.0
@@ -28,6 +32,22 @@ _LOCAL_CONFIG = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
 }
+
+
+@contextmanager
+def dask_executor(
+    settings: Settings,
+    client: Client | None,
+    progress: Progress,
+    folder: Folder | None = None,
+    default_workers: Callable[[], int] = lambda: workers_that_fit(2),
+) -> Iterator[Executor]:
+    """An executor on the cluster that the settings name, once its workers are there. They share `folder`."""
+    with connect(settings, client, default_workers) as connected:
+        cluster = Cluster(connected, settings.timeout, progress.log)
+        count = cluster.wait_for_workers(settings.workers or 1)
+        progress.log(f"Running{f' in {folder.location}' if folder else ''} with {count} worker{'s' * (count > 1)}.")
+        yield Executor(progress, cluster, folder)
 
 
 @contextmanager
