@@ -27,6 +27,7 @@ from dcse_dist.mining.rules.proposals import Catalogue, Sieve, cells_of_rules
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.rules.subtrees import read_subtrees
 from dcse_dist.mining.rules.verdicts import Corpus
+from dcse_dist.model.items.sentences import KIND
 from dcse_dist.results.reading import finished_record
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import from_hex, mix
@@ -143,14 +144,14 @@ def main() -> None:
         if arguments.against and distance == "any":
             rules, subtrees = attested(run)
         else:
-            folder = mined(with_extractions(run, read_pairs(run, choice)), WORDS)
+            folder = mined(with_extractions(run, read_pairs(run, choice)), KIND)
             rules, subtrees = attested(folder)
         size = choice(read_table(run, "pairs", ["group_id", "x_sentence", "y_sentence"])).sum()
         for limit in dict.fromkeys(("any", distance)):
             counted = count_again(rules, subtrees, read_pairs(other, partial(chosen, halves[1], limit)), unit)
             print("| " + " | ".join([distance, limit, f"{size:,}", *figures(counted)]) + " |", flush=True)
     if arguments.shuffle:
-        folder = mined(shuffled(with_extractions(run, read_pairs(run, partial(chosen, None, "any")))), WORDS)
+        folder = mined(shuffled(with_extractions(run, read_pairs(run, partial(chosen, None, "any")))), KIND)
         print(f"The run has {_discoveries(run)}. Shuffled, it has {_discoveries(folder)}.")
 
 

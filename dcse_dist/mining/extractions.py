@@ -1,15 +1,16 @@
-"""Writing extractions/, and beside each partition the subtrees that it kept."""
+"""Writing extractions/, and beside each partition what the mining of rules needs of it."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.mining.rules.evidence import rule_ids
-from dcse_dist.mining.rules.subtrees import kept_subtrees
-from dcse_dist.runtime.store.folder import parquet_bytes
+from dcse_dist.mining.rules.evidence import evidence_of, rule_ids
+from dcse_dist.mining.rules.subtrees import add_up_subtrees, kept_subtrees
+from dcse_dist.runtime.store.folder import grouped_parquet_bytes, parquet_bytes
 from dcse_dist.runtime.store.partitions import Output
 from dcse_dist.runtime.store.schemas import EXTRACTIONS, PAIRS, SIDES, SUBTREES
 
 KEPT = "work/kept"
+KEPT_SUBTREES, EVIDENCE = f"{KEPT}/subtrees-", f"{KEPT}/evidence-"
 _COPIED = [name for name in EXTRACTIONS.names if name in PAIRS.names]
 _TREE = ("verb", "slot", "negated", "indexes", "parents", "words", "labels", "attached")
 PAIR_COLUMNS = [*_COPIED, *(f"{side}_{name}" for side in SIDES for name in _TREE)]
@@ -32,10 +33,12 @@ def extraction_files(name: str, split: str, pairs: pa.Table, events: pa.Table) -
         "split": pa.repeat(split, len(pairs)),
     }
     extractions = pa.table(columns | {column: events[column] for column in events.column_names})
-    kept = kept_subtrees(pairs.filter(has_vectors), events.filter(has_vectors))
+    pairs, in_rules = pairs.filter(has_vectors), extractions.filter(has_vectors)
+    x, y = (kept_subtrees(pairs, in_rules, side) for side in SIDES)
     return {
         f"extractions/{name}.parquet": parquet_bytes(extractions, EXTRACTIONS),
-        f"{KEPT}/{name}.parquet": parquet_bytes(kept, SUBTREES),
+        f"{KEPT_SUBTREES}{name}.parquet": parquet_bytes(add_up_subtrees([x, y]), SUBTREES),
+        f"{EVIDENCE}{name}.parquet": grouped_parquet_bytes([evidence_of(in_rules, x, y)]),
     }
 
 

@@ -25,7 +25,7 @@ def export_fit(
         libraries=library_versions(),
         stages={stage: StageRecord({}, True, counts=counts[stage]) for stage in counts},
     )
-    folder = mined([(pairs, extracted)], kind_of(settings.items).separator)
+    folder = mined([(pairs, extracted)], kind_of(settings.items))
     for name, content in fit.model.files():
         folder.write(f"model/{name}", content)
     folder.write("trace.parquet", parquet_bytes(pa.Table.from_pylist(fit.trace, TRACE), TRACE))

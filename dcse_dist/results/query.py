@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.errors import InputError
-from dcse_dist.mining.rules import RESTATEMENT, SEQUENCE, STRONGEST_FIRST, WORDS
+from dcse_dist.mining.rules import RESTATEMENT, SEQUENCE, STRONGEST_FIRST
 from dcse_dist.mining.rules.families import Meaning, meanings
 from dcse_dist.mining.rules.subtrees import read_subtrees
 from dcse_dist.model.scorer import CONTEXT, story_weights
@@ -133,7 +133,7 @@ class _Options:
         trees, weights = read_subtrees(folder, names, stop_words), story_weights(len(story))
         told = pa.concat_tables(event.tree for event in story)
         scores, wholes = (weights @ saved.odds(told, trees, asked == "y", whole) for whole in (False, True))
-        self._meanings = meanings(trees, WORDS)
+        self._meanings = meanings(trees)
         self._scores = {name: {"score": a, "whole_score": b} for name, a, b in zip(names, scores, wholes, strict=True)}
         familiarity = _FAMILIARITY * np.log([counts.get(name, 1) for name in names]) * scores.std() if names else 0
         self._merits = dict(zip(names, scores + familiarity, strict=True))

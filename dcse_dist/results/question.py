@@ -18,7 +18,6 @@ from dcse_dist.events.english.idioms import CHANGED_BY_COMPLEMENT
 from dcse_dist.events.pairing import Pair
 from dcse_dist.events.single import single_event
 from dcse_dist.events.syntax import Syntax
-from dcse_dist.mining.rules import WORDS
 from dcse_dist.mining.rules.families import Meaning, meaning_of
 from dcse_dist.parsing.short import parse_short
 from dcse_dist.results.saved import SavedModel
@@ -53,7 +52,7 @@ class Asked:
         return dict(self.tree.select(["verb", "slot", "negated"]).to_pylist()[0])
 
     def meaning(self, form: str) -> Meaning:
-        return meaning_of(self.head | {"event": form}, WORDS)
+        return meaning_of(self.head | {"event": form})
 
     def is_repeated_by(self, other: Meaning) -> bool:
         """By its own verb too, whatever else that has: "X go home" is no answer to "X go bankrupt"."""

@@ -8,6 +8,7 @@ import pyarrow as pa
 from dcse_dist.events.columns import write_subtrees
 from dcse_dist.mining.rules.containment import LARGEST
 from dcse_dist.mining.rules.in_process import mined
+from dcse_dist.model.items import sentences
 from dcse_dist.runtime.store.ids import to_hex
 from dcse_dist.runtime.store.schemas import EVENT, SIDES
 from dcse_dist.runtime.store.tables import partitions
@@ -79,6 +80,6 @@ def extracted(rows, write=write_subtrees):
     return pa.table(pairs), pa.table(events)
 
 
-def mine_rows(rows, parts=1, separator=" ", write=write_subtrees, table="rules"):
-    folder = mined((extracted(rows[part::parts], write) for part in range(parts)), separator)
+def mine_rows(rows, parts=1, kind=sentences.KIND, table="rules"):
+    folder = mined((extracted(rows[part::parts], kind.write) for part in range(parts)), kind)
     return pa.concat_tables(map(folder.read_table, partitions(folder, table))).to_pylist()

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from dcse_dist.mining import exchange
+from dcse_dist import DCSE, Tree, open_run
 from dcse_dist.mining.rules import mining, proposals
 from dcse_dist.mining.rules.verdicts import MOST_Q
 from dcse_dist.mining.rules.wordings import wording_marks
+from dcse_dist.runtime.executor import exchange
 from tests.mining.random_trees import flat, mine_rows, prunings, random_event
 
 
@@ -167,3 +168,16 @@ def test_marks_agree_as_often_as_shingles_do_whatever_the_neighbours():
     assert np.mean(marks[:, 2:502] == marks[:, 502:]) == pytest.approx(11 / 21, abs=0.04)
     assert np.array_equal(wording_marks(pa.chunked_array([[ours[7].upper(), "Go."]]), 4), marks[:, [9, 1]])
     assert wording_marks(pa.chunked_array([], pa.string()), 4).shape == (4, 0)
+
+
+@pytest.mark.parametrize("kind", ["sets", "trees"])
+def test_labels_with_a_word_in_common_are_different_labels(kind, tmp_path):
+    def item(label):
+        return [label] if kind == "sets" else Tree([label], [None])
+
+    names = [f"lot {number}, red, new" for number in range(20)]
+    x, y = ([item(names[2 * (number % 10) + side]) for number in range(300)] for side in (0, 1))
+    DCSE().fit(x, y).save(tmp_path / "model")
+    rules = open_run(tmp_path / "model").rules()
+    assert len(rules) == 10
+    assert not any(rules["shares_word"].to_pylist())

@@ -9,10 +9,10 @@ import pytest
 
 from dcse_dist import InputError, open_run
 from dcse_dist.cli.main import main
-from dcse_dist.mining import exchange
 from dcse_dist.mining.scripts import counting, mining
 from dcse_dist.mining.scripts.growth import _in_order
 from dcse_dist.mining.scripts.repertoire import MOST_EVENTS
+from dcse_dist.runtime.executor import exchange
 from dcse_dist.runtime.executor.steps import Steps
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.lease import hold

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import bdtrc
 
 _LOG_RATES = np.linspace(-46, 0, 921)
 _BINS_PER_DOUBLING = 4
@@ -70,19 +70,16 @@ class Chance:
 
 def q_values(p_values: np.ndarray, levels: np.ndarray, false_rules: np.ndarray) -> np.ndarray:
     """The least share of false rules in a list that goes down to each one (Benjamini and Hochberg 1995)."""
-    order = np.argsort(p_values, kind="stable")
-    ordered = np.maximum(p_values[order], levels[0])
-    false = np.exp(np.interp(np.log(ordered), np.log(levels), np.log(np.maximum(false_rules, 1e-300))))
-    shares = false / np.searchsorted(ordered, ordered, side="right")
-    q = np.empty(len(order))
-    q[order] = np.minimum.accumulate(np.minimum(shares, 1)[::-1])[::-1]
-    return q
+    from scipy.stats import false_discovery_control  # slow to import, and no query needs it
+
+    logs = np.interp(np.log(np.maximum(p_values, levels[0])), np.log(levels), np.log(np.maximum(false_rules, 1e-300)))
+    # The procedure takes p times the number of tests for the false ones, so it is given the expected number that way.
+    return np.asarray(false_discovery_control(np.minimum(np.exp(logs) / len(logs), 1))) if len(logs) else logs
 
 
 def binomial_tail(successes: np.ndarray, trials: np.ndarray | int, chance: np.ndarray | float) -> np.ndarray:
     """The chance of that many or more."""
-    tail = betainc(np.maximum(successes, 1), np.maximum(trials - successes + 1, 1), np.minimum(chance, 1))
-    return np.where(successes > trials, 0, np.where(successes < 1, 1, tail))
+    return np.asarray(bdtrc(np.minimum(successes - 1, trials), trials, np.minimum(chance, 1)))
 
 
 def _bins(counts: np.ndarray) -> np.ndarray:

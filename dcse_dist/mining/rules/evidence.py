@@ -8,12 +8,11 @@ import pyarrow.compute as pc
 
 from dcse_dist.events.english.stopwords import CONTENTLESS
 from dcse_dist.mining.rules import WORDS
-from dcse_dist.mining.rules.containment import find, text_keys
+from dcse_dist.mining.rules.containment import find
 from dcse_dist.mining.rules.wordings import wording_marks
 from dcse_dist.runtime.store.ids import from_hex, hash_texts, mix, to_hex
 from dcse_dist.runtime.store.schemas import SIDES
 
-EXTRACTION_COLUMNS = ["rule_id", "group_id", "x_text", "y_text", "x_event", "y_event", "score"]
 _MARKS = 4
 _MARK_COLUMNS = {side: [f"{side}_mark_{number}" for number in range(_MARKS)] for side in SIDES}
 
@@ -24,36 +23,30 @@ def rule_ids(x_events: pa.ChunkedArray, y_events: pa.ChunkedArray) -> pa.Array:
     return to_hex(mix(x_hashes, 0, y_hashes))
 
 
-def evidence_of(extractions: pa.Table, separator: str) -> pa.Table:
-    """What `count_rules` needs of each extraction that is in a rule."""
-    extractions = extractions.filter(extractions["rule_id"].is_valid())
+def evidence_of(extractions: pa.Table, x_trees: pa.Table, y_trees: pa.Table) -> pa.Table:
+    """What `count_rules` needs of extractions that are in a rule, beside their keys. The trees are the kept ones."""
     columns = {name: extractions[name] for name in ("x_event", "y_event", "score")}
     for side, names in _MARK_COLUMNS.items():
-        columns[f"{side}_key"] = text_keys(extractions[f"{side}_event"], separator)
         columns.update(zip(names, wording_marks(extractions[f"{side}_text"], _MARKS).astype(np.uint32), strict=True))
+    columns["shares_word"] = pc.or_(pc.equal(x_trees["event"], y_trees["event"]), _share_a_term(x_trees, y_trees))
     return pa.table(columns | {"rule": from_hex(extractions["rule_id"]), "group": from_hex(extractions["group_id"])})
 
 
 def count_rules(evidence: Sequence[pa.Table]) -> pa.Table:
-    """The rules, with their events and keys, `n_pairs`, `n_documents`, `n_wordings` and mean `score`."""
-    table = pa.concat_tables(evidence)
-    ids, firsts, numbers = np.unique(table["rule"].to_numpy(), return_index=True, return_inverse=True)
-    pairs = np.bincount(numbers)
-    recurring = pairs[numbers] > 1
-
-    def distinct(column: str) -> np.ndarray:
-        values = np.unique(numbers[recurring] << 32 | table[column].to_numpy()[recurring].astype(np.uint32))
-        return np.maximum(np.bincount(values >> 32, minlength=len(ids)), 1)
-
-    documents, rules = distinct("group"), table.select(["x_event", "y_event", "x_key", "y_key"]).take(firsts)
+    """The rules, with their events and keys, `shares_word`, `n_pairs`, `n_documents`, `n_wordings` and mean `score`."""
+    table, marks = pa.concat_tables(evidence), [name for names in _MARK_COLUMNS.values() for name in names]
+    alike = ("x_event", "y_event", "x_key", "y_key", "shares_word")
+    sums = [("score", "mean"), ("score", "count"), *((name, "first") for name in alike)]
+    sums += [(name, "count_distinct") for name in ("group", *marks)]
+    rules = table.group_by("rule", use_threads=False).aggregate(sums).sort_by("rule")
     columns = {
-        "rule_id": to_hex(ids),
-        "n_pairs": pairs,
-        "n_documents": documents,
-        "n_wordings": np.min([documents, *(distinct(name) for side in SIDES for name in _MARK_COLUMNS[side])], axis=0),
-        "score": np.bincount(numbers, table["score"].to_numpy()) / pairs,
+        "rule_id": to_hex(rules["rule"].to_numpy()),
+        "n_pairs": rules["score_count"],
+        "n_documents": rules["group_count_distinct"],
+        "n_wordings": pc.min_element_wise(*(rules[f"{name}_count_distinct"] for name in ("group", *marks))),
+        "score": rules["score_mean"],
     }
-    return with_columns(rules, columns)
+    return pa.table({name: rules[f"{name}_first"] for name in alike} | columns)
 
 
 def with_columns(table: pa.Table, columns: dict) -> pa.Table:
@@ -64,9 +57,8 @@ def margins_of(rules: pa.Table) -> pa.Table:
     """For each `side` and the `key` of each event there, the `count` of documents, summed over these rules."""
     tables = []
     for number, side in enumerate(SIDES):
-        keys, places = np.unique(rules[f"{side}_key"].to_numpy(), return_inverse=True)
-        counts = np.bincount(places, rules["n_documents"].to_numpy()).astype(np.int64)
-        tables.append(pa.table({"side": np.full(len(keys), number, np.int8), "key": keys, "count": counts}))
+        summed = rules.group_by(f"{side}_key", use_threads=False).aggregate([("n_documents", "sum")])
+        tables.append(summed.rename_columns(["key", "count"]).append_column("side", [np.full(len(summed), number)]))
     return pa.concat_tables(tables)
 
 
@@ -90,16 +82,16 @@ def pmi(rules: pa.Table, others: pa.Table, documents: int) -> np.ndarray:
     return np.asarray(np.log(ratios * documents))
 
 
-def shares_word(rules: pa.Table, separator: str) -> np.ndarray:
-    split = [pc.split_pattern(rules[f"{side}_event"].combine_chunks(), separator) for side in SIDES]
-    words = pa.concat_arrays([lists.flatten() for lists in split]).dictionary_encode()
-    content = pc.invert(pc.is_in(words.dictionary, pa.array(CONTENTLESS if separator == WORDS else [], pa.string())))
-    rows = np.concatenate([lists.value_parent_indices().to_numpy() for lists in split])
-    keys = np.where(
-        content.take(words.indices).to_numpy(zero_copy_only=False), rows << 32 | words.indices.to_numpy(), -1
-    )
-    x_keys, y_keys = np.split(keys, [len(split[0].flatten())])
-    common = np.intersect1d(x_keys, y_keys)
-    shares = np.array(pc.equal(rules["x_event"], rules["y_event"]), bool)
-    shares[common[common >= 0] >> 32] = True
-    return shares
+def _share_a_term(x_trees: pa.Table, y_trees: pa.Table) -> pa.Array:
+    """A term is a content word of an event that has a verb, or else a whole label."""
+
+    def terms(trees: pa.Table) -> pa.Table:
+        labels = pa.table({"row": pc.list_parent_indices(trees["labels"]), "term": pc.list_flatten(trees["labels"])})
+        if not pc.any(pc.not_equal(trees["verb"], "")).as_py():
+            return labels.filter(pc.field("term") != "")
+        words = pc.split_pattern(labels["term"], WORDS)
+        found = pa.table({"row": labels["row"].take(pc.list_parent_indices(words)), "term": pc.list_flatten(words)})
+        return found.filter(~pc.field("term").isin([*CONTENTLESS, ""]))
+
+    shared = terms(x_trees).join(terms(y_trees), ["row", "term"], join_type="left semi", use_threads=False)
+    return pa.array(np.isin(np.arange(len(x_trees)), shared["row"].to_numpy()))

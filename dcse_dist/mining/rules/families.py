@@ -78,20 +78,20 @@ class Meaning(NamedTuple):
         return self.gist == other.gist and (self.details <= other.details or other.details <= self.details)
 
 
-def meanings(subtrees: pa.Table, separator: str) -> dict[str, Meaning]:
+def meanings(subtrees: pa.Table) -> dict[str, Meaning]:
     """By the event's text, for rows of `subtrees/`."""
-    rows = subtrees.select(["event", "verb", "slot", "negated"]).to_pylist()
-    return {row["event"]: meaning_of(row, separator) for row in rows}
+    rows = subtrees.select(["event", "verb", "slot", "negated", "labels"]).to_pylist()
+    return {row["event"]: meaning_of(row) for row in rows}
 
 
-def meaning_of(row: Mapping[str, Any], separator: str) -> Meaning:
-    sense, words = row["verb"], frozenset(row["event"].split(separator))
-    if separator == WORDS:
-        words -= PLACEHOLDERS | {sense}
-        phrases = [phrase for phrase in _PHRASES.get(sense, ()) if phrase[0] <= words]
-        rest, sense = max(phrases, key=lambda phrase: len(phrase[0]), default=(frozenset(), sense))
-        words -= rest
-    return Meaning(sense, row["verb"], row["slot"], row["negated"], words)
+def meaning_of(row: Mapping[str, Any]) -> Meaning:
+    """The details of an event with a verb are its other words. Those of a set or a user's tree are its whole labels."""
+    if not row["verb"]:
+        return Meaning("", "", row["slot"], row["negated"], frozenset(row["labels"]) - {""})
+    words = frozenset(row["event"].split(WORDS)) - PLACEHOLDERS - {row["verb"]}
+    phrases = [phrase for phrase in _PHRASES.get(row["verb"], ()) if phrase[0] <= words]
+    rest, sense = max(phrases, key=lambda phrase: len(phrase[0]), default=(frozenset(), row["verb"]))
+    return Meaning(sense, row["verb"], row["slot"], row["negated"], words - rest)
 
 
 def family_heads(rules: Sequence[tuple[Meaning, Meaning]], founders: int) -> list[int]:

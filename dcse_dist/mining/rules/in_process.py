@@ -7,6 +7,7 @@ import pyarrow as pa
 from dcse_dist.mining.extractions import PAIR_COLUMNS, extraction_files
 from dcse_dist.mining.rules import support
 from dcse_dist.mining.rules.mining import mine
+from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps
 from dcse_dist.runtime.store.folder import Folder, grouped_parquet_bytes
 from dcse_dist.runtime.store.partitions import Store
@@ -14,7 +15,7 @@ from dcse_dist.runtime.store.record import RunRecord
 from dcse_dist.runtime.store.schemas import PAIRS
 
 
-def mined(parts: Iterable[tuple[pa.Table, pa.Table]], separator: str) -> Folder:
+def mined(parts: Iterable[tuple[pa.Table, pa.Table]], kind: Kind) -> Folder:
     """A folder in memory with rules/ and subtrees/.
 
     A part is some pairs, with their trees and `group_id` at least, and what `extract_pairs` gave for them.
@@ -30,5 +31,5 @@ def mined(parts: Iterable[tuple[pa.Table, pa.Table]], separator: str) -> Folder:
         for name, content in made.items():
             store.folder.write(name, content)
         files, size = [*files, *made], size + len(pairs)
-    mine(store.folder, files, size, separator, Steps(store, "report"))
+    mine(store.folder, files, size, kind, Steps(store, "report"))
     return store.folder

@@ -10,25 +10,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from dcse_dist.mining.exchange import run_relays
-from dcse_dist.mining.extractions import KEPT
+from dcse_dist.mining.extractions import EVIDENCE, KEPT_SUBTREES
 from dcse_dist.mining.rules import MIN_DOCUMENTS, support
 from dcse_dist.mining.rules.chance import Chance
 from dcse_dist.mining.rules.containment import text_keys
 from dcse_dist.mining.rules.event_types import EVENT_COLUMNS, TYPES_FILE, Types, label_events
-from dcse_dist.mining.rules.evidence import EXTRACTION_COLUMNS, count_rules, evidence_of, margins_of, other_margins
+from dcse_dist.mining.rules.evidence import count_rules, margins_of, other_margins
+from dcse_dist.mining.rules.files import CATALOGUE, CORPUS, WORK, RuleFiles, event_hashes, work_file
 from dcse_dist.mining.rules.judging import judge_rules
 from dcse_dist.mining.rules.proposals import Catalogue, Sieve, cells_of_rules, either_way
 from dcse_dist.mining.rules.subtrees import merge_subtrees
 from dcse_dist.mining.rules.support import Margins
 from dcse_dist.mining.rules.verdicts import Corpus
-from dcse_dist.mining.rules.work import CATALOGUE, CORPUS, WORK, Work, event_hashes, work_file
 from dcse_dist.mining.shares import bucket_count, shares
 from dcse_dist.model.features.vocabulary import add_counts
+from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
 from dcse_dist.runtime.store.ids import from_hex
-from dcse_dist.runtime.store.schemas import EVENT_TYPES, SUBTREES
+from dcse_dist.runtime.store.schemas import EVENT_TYPES, SIDES, SUBTREES
 
 _SOUGHT = f"{WORK}/sought.npz"
 BUCKET_PAIRS = 250_000
@@ -37,25 +37,25 @@ _MOST_HITS = 4_000_000  # counted at a time
 _SIEVE_BUCKETS = 4  # a part of the sieve is as large as all of it
 
 
-def mine(folder: Folder, files: Sequence[str], pairs: int, separator: str, steps: Steps) -> dict[str, int]:
+def mine(folder: Folder, files: Sequence[str], pairs: int, kind: Kind, steps: Steps) -> dict[str, int]:
     """`files` are those of pairs/, events/ and `extraction_files`, with that many `pairs`. Returns counts for users."""
     buckets = bucket_count(pairs, BUCKET_PAIRS)
+    prefixes = {"evidence": EVIDENCE, "kept": KEPT_SUBTREES, "pairs": "pairs/", "events": "events/"}
     sources = {
-        table: shares(sorted(name for name in files if name.startswith(f"{table}/")), buckets)
-        for table in ("extractions", KEPT, "pairs", "events")
+        table: shares(sorted(name for name in files if name.startswith(prefix)), buckets)
+        for table, prefix in prefixes.items()
     }
-    job, searches = _Job(folder, separator, buckets, sources), len(sources["pairs"])
-    extractions = steps.each("sorting extractions", job.sort_extractions, len(sources["extractions"]))
-    run_relays(steps, "relaying extractions", job.exchange("evidence"), job.exchange("kept"))
-    documents = steps.each("gathering subtrees", job.gather_subtrees, buckets).get("documents", 0)
+    job, searches = _Tasks(folder, kind.separator, kind.is_text, buckets, sources), len(sources["pairs"])
+    sends = [job.exchange("evidence"), job.exchange("kept")]
+    extractions = steps.each("sorting extractions", job.sort_extractions, len(sources["evidence"]), sends)
+    gathered = steps.each("gathering subtrees", job.gather_subtrees, buckets, [job.exchange("margins")])
     steps.total("listing subtrees", job.own_catalogue, buckets, Catalogue.merged, _write_catalogue)
     steps.total("proposals", partial(job.sieve, pairs), -(-buckets // _SIEVE_BUCKETS), _or, job.write_sieve)
-    hits = steps.each("searching the pairs", job.search_pairs, searches).get("hits", 0)
-    run_relays(steps, "relaying hits", job.exchange("hits"), job.exchange("margins"))
+    hits = steps.each("searching the pairs", job.search_pairs, searches, [job.exchange("hits")]).get("hits", 0)
     steps.total("adding totals", job.totals, searches, _Totals.added, job.write_corpus)
-    steps.each("counting rules", partial(job.count, max(-(-hits // (buckets * _MOST_HITS)), 1)), buckets)
-    run_relays(steps, "relaying margins", job.exchange("other-margins"))
-    counts = judge_rules(job, extractions.get("extractions", 0) / pairs, documents, steps)
+    rounds = max(-(-hits // (buckets * _MOST_HITS)), 1)
+    steps.each("counting rules", partial(job.count, rounds), buckets, [job.exchange("other-margins")])
+    counts = judge_rules(job, extractions.get("extractions", 0) / pairs, gathered.get("documents", 0), steps)
     steps.each("labelling events", job.label, len(sources["events"]))
     return counts
 
@@ -76,13 +76,15 @@ def _write_catalogue(catalogue: Catalogue) -> TaskFiles:
     return TaskFiles({CATALOGUE: arrays_bytes(catalogue._asdict())})
 
 
-class _Job(Work):
+class _Tasks(RuleFiles):
     """The tasks, in the order of their steps."""
 
     def sort_extractions(self, task: int) -> TaskFiles:
-        read = (self.folder.read_table(name, EXTRACTION_COLUMNS) for name in self.sources["extractions"][task])
-        evidence = pa.concat_tables(evidence_of(extractions, self.separator) for extractions in read)
-        kept = pa.concat_tables(map(self.folder.read_table, self.sources[KEPT][task]))
+        evidence, kept = (
+            pa.concat_tables(map(self.folder.read_table, self.sources[kind][task])) for kind in ("evidence", "kept")
+        )
+        for side in SIDES:
+            evidence = evidence.append_column(f"{side}_key", [text_keys(evidence[f"{side}_event"], self.separator)])
         files = self.exchange("evidence").send(task, evidence, either_way(cells_of_rules(evidence)))
         files |= self.exchange("kept").send(task, kept, event_hashes(text_keys(kept["event"], self.separator)))
         return TaskFiles(files, {"extractions": len(evidence)})
@@ -148,7 +150,7 @@ class _Job(Work):
             support.count_cells([in_round(number, hits) for hits in self.exchange("hits").receive(bucket)])
             for number in range(rounds)
         )
-        rules = support.add_support(self.folder.read_table(work_file("proposed", bucket)), cells, self.separator)
+        rules = support.add_support(self.folder.read_table(work_file("proposed", bucket)), cells, self.is_text)
         rules = rules.sort_by([("seen", "descending")])
         candidates = self.corpus().above_chance(rules.filter(pc.field("seen") >= MIN_DOCUMENTS))
         others = other_margins(pa.concat_tables(self.exchange("margins").receive(bucket)))

@@ -7,49 +7,54 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.events.columns import node_offsets, nodes
 from dcse_dist.events.english.idioms import PARTICLES
 from dcse_dist.events.english.stopwords import PLACEHOLDERS
 from dcse_dist.events.syntax import OBJECT, SUBJECT
 from dcse_dist.runtime.store.folder import Folder
-from dcse_dist.runtime.store.schemas import SIDES, SUBTREES
+from dcse_dist.runtime.store.schemas import SUBTREES
 from dcse_dist.runtime.store.tables import partitions, rows_with
 
+TREE_COLUMNS = ("parents", "words", "labels", "attached")
 COMMONEST_FIRST = [("n_extractions", "descending"), ("event", "ascending")]
 
 
-def kept_subtrees(pairs: pa.Table, extractions: pa.Table) -> pa.Table:
-    """A row for each event of the extractions, and each inflection of its words. The tables' rows correspond."""
-    return _add_up(pa.concat_tables(_cut(pairs, extractions, side) for side in SIDES))
+def pruned(trees: pa.Table, kept: np.ndarray) -> pa.Table:
+    """The `TREE_COLUMNS` of what is kept of each tree. `kept` flags nodes, and with each its parent."""
+    sizes, parents = pc.list_value_length(trees["parents"]).to_numpy(), pc.list_flatten(trees["parents"]).to_numpy()
+    offsets, before = np.append(0, np.cumsum(sizes)), np.append(0, np.cumsum(kept))
+    starts = np.repeat(offsets[:-1], sizes)
+    nodes = {name: pc.list_flatten(trees[name]).combine_chunks() for name in TREE_COLUMNS}
+    nodes["parents"] = pa.array(np.where(parents < 0, -1, before[starts + parents] - before[starts]), pa.int8())
+    ends = before[offsets].astype(np.int32)
+    return pa.table({name: pa.ListArray.from_arrays(ends, values.filter(kept)) for name, values in nodes.items()})
 
 
-def merge_subtrees(parts: Sequence[pa.Table]) -> pa.Table:
-    """A row an event, with its commonest inflection."""
-    forms = _add_up(pa.concat_tables(parts)).sort_by(COMMONEST_FIRST)
-    return _first_of_each(forms, forms["event"]).sort_by(COMMONEST_FIRST)
+def kept_subtrees(pairs: pa.Table, extractions: pa.Table, side: str) -> pa.Table:
+    """A row of `subtrees/` for one side of each extraction. The tables' rows correspond."""
+    names = [*TREE_COLUMNS, "indexes", "verb", "slot", "negated"]
+    trees = pairs.select([f"{side}_{name}" for name in names]).rename_columns(names)
 
+    def places(indexes: pa.ChunkedArray) -> np.ndarray:
+        return np.asarray(pc.list_parent_indices(indexes).to_numpy() << 32 | pc.list_flatten(indexes).to_numpy())
 
-def _cut(pairs: pa.Table, extractions: pa.Table, side: str) -> pa.Table:
-    offsets, parents = node_offsets(pairs, side), nodes(pairs, side, "parents").to_numpy()
-    trees = np.repeat(np.arange(len(pairs)), np.diff(offsets))
-    chosen = extractions[f"{side}_kept"].combine_chunks()
-    places = chosen.value_parent_indices().to_numpy() << 32 | chosen.flatten().to_numpy()
-    kept = (parents < 0) | np.isin(trees << 32 | nodes(pairs, side, "indexes").to_numpy(), places)
-    before = np.concatenate([[0], np.cumsum(kept)])
-    renumbered = np.where(parents < 0, -1, before[offsets[trees] + parents] - before[offsets[trees]])
-    lists = {name: nodes(pairs, side, name) for name in ("words", "labels", "attached")}
-    columns = {
-        name: pa.ListArray.from_arrays(before[offsets].astype(np.int32), values.filter(kept))
-        for name, values in (lists | {"parents": pa.array(renumbered, pa.int8())}).items()
-    }
-    columns |= {name: pairs[f"{side}_{name}"] for name in ("verb", "slot", "negated")}
+    is_root = pc.list_flatten(trees["parents"]).to_numpy() < 0
+    cut = pruned(trees, is_root | np.isin(places(trees["indexes"]), places(extractions[f"{side}_kept"])))
+    columns = {name: (cut if name in TREE_COLUMNS else trees)[name] for name in names}
     columns |= {"event": extractions[f"{side}_event"], "n_extractions": np.ones(len(pairs), np.int64)}
     return pa.table(columns).select(SUBTREES.names).cast(SUBTREES)
 
 
-def _add_up(subtrees: pa.Table) -> pa.Table:
+def add_up_subtrees(parts: Sequence[pa.Table]) -> pa.Table:
+    """A row for each event, and each inflection of its words."""
+    subtrees = pa.concat_tables(parts)
     words = pc.binary_join(subtrees["words"], " ").fill_null("")  # a set's root has no word
     return _first_of_each(subtrees, pc.binary_join_element_wise(subtrees["event"], words, "\n"))
+
+
+def merge_subtrees(parts: Sequence[pa.Table]) -> pa.Table:
+    """A row an event, with its commonest inflection."""
+    forms = add_up_subtrees(parts).sort_by(COMMONEST_FIRST)
+    return _first_of_each(forms, forms["event"]).sort_by(COMMONEST_FIRST)
 
 
 def _first_of_each(subtrees: pa.Table, keys: pa.ChunkedArray) -> pa.Table:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.mining.rules import WORDS
 from dcse_dist.mining.rules.containment import Trees, changes, find, spread
-from dcse_dist.mining.rules.evidence import shares_word, with_columns
+from dcse_dist.mining.rules.evidence import with_columns
 from dcse_dist.mining.rules.proposals import Sieve, cells_of
 from dcse_dist.mining.rules.wordings import wording_marks
 from dcse_dist.runtime.store.ids import from_hex
@@ -91,10 +90,10 @@ def count_cells(hits: Sequence[pa.Table]) -> pa.Table:
     return pa.table({"cell": cells[firsts], "support": support, "wordings": np.maximum(wordings, 1).astype(np.int64)})
 
 
-def add_support(rules: pa.Table, cells: pa.Table, separator: str) -> pa.Table:
-    """Adds `support`, `n_reversed`, `shares_word`, and `seen`: the support without copies, by which a rule is judged.
+def add_support(rules: pa.Table, cells: pa.Table, is_text: bool) -> pa.Table:
+    """Adds `support`, `n_reversed` and `seen`: the support without copies, by which a rule is judged.
 
-    A set is no wording that could have been copied. A rule that was not looked for has only its extractions.
+    Only text has a wording that could have been copied. A rule that was not looked for has only its extractions.
     """
     x, y, known = rules["x_key"].to_numpy(), rules["y_key"].to_numpy(), cells["cell"].to_numpy()
     forward, backward = find(known, cells_of(x, y)), find(known, cells_of(y, x))
@@ -102,7 +101,6 @@ def add_support(rules: pa.Table, cells: pa.Table, separator: str) -> pa.Table:
     columns = {
         "support": np.maximum(support[forward], rules["n_documents"].to_numpy()),
         "n_reversed": support[backward],
-        "seen": np.maximum((wordings if separator == WORDS else support)[forward], 1),
-        "shares_word": shares_word(rules, separator),
+        "seen": np.maximum((wordings if is_text else support)[forward], 1),
     }
     return with_columns(rules, columns)

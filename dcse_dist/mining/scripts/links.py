@@ -13,7 +13,6 @@ from scipy.special import gammaincinv
 from dcse_dist.errors import InputError
 from dcse_dist.events.english.stopwords import CONTENTLESS, STATES, VIEWING
 from dcse_dist.events.syntax import OBJECT
-from dcse_dist.mining.rules import WORDS
 from dcse_dist.mining.rules.chance import Chance
 from dcse_dist.mining.rules.families import Meaning, meanings
 from dcse_dist.mining.scripts.repertoire import MOST_EVENTS
@@ -63,7 +62,7 @@ class Links:
 
     @cached_property
     def meanings(self) -> list[Meaning]:
-        return list(meanings(self.events, WORDS).values())
+        return list(meanings(self.events).values())
 
     @cached_property
     def says_little(self) -> np.ndarray:

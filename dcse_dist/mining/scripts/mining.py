@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from dcse_dist.mining.exchange import Exchange, run_relays
 from dcse_dist.mining.rules.chance import Chance
 from dcse_dist.mining.scripts.counting import TIMELINE_COLUMNS, Totals, add_cells, count, timelines, without_copies
 from dcse_dist.mining.scripts.growth import main_scripts, script_table
 from dcse_dist.mining.scripts.links import Links, above_chance, surest
 from dcse_dist.mining.scripts.repertoire import LABELLED_COLUMNS, add_tallies, choose_events, tally
 from dcse_dist.mining.shares import bucket_count
+from dcse_dist.runtime.executor.exchange import Exchange
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
 from dcse_dist.runtime.store.ids import mix
@@ -34,13 +34,11 @@ def mine_scripts(folder: Folder, files: Sequence[str], events: int, steps: Steps
     buckets, files = bucket_count(events, BUCKET_EVENTS), sorted(files)
     shares = [files[task::buckets] for task in range(min(buckets, len(files)))]
     by_group = Exchange(folder, f"{WORK}/timelines", len(shares), buckets)
-    job = _Job(folder, shares, by_group, Exchange(folder, f"{WORK}/cells", buckets, buckets))
+    job = _Tasks(folder, shares, by_group, Exchange(folder, f"{WORK}/cells", buckets, buckets))
     steps.each("tallying events", job.tally, len(shares))
     steps.total("choosing events", job.tallied, len(shares), _add_two_tallies, _choose)
-    steps.each("sorting events", job.sort, len(shares))
-    run_relays(steps, "relaying events", job.by_group)
-    steps.each("counting links", job.count, buckets)
-    run_relays(steps, "relaying links", job.by_cell)
+    steps.each("sorting events", job.sort, len(shares), [job.by_group])
+    steps.each("counting links", job.count, buckets, [job.by_cell])
     steps.total("adding links", job.totals, buckets, Totals.added, _write_totals)
     return dict(steps.total("finding scripts", job.links, buckets, surest, job.find))
 
@@ -74,7 +72,7 @@ def _write_totals(totals: Totals) -> TaskFiles:
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Tasks:
     """The tasks, in the order of their steps."""
 
     folder: Folder

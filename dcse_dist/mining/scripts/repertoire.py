@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from dcse_dist.mining.rules import MIN_DOCUMENTS, WORDS
 from dcse_dist.mining.rules.event_types import EVENT_COLUMNS, Types, label_events
-from dcse_dist.mining.rules.families import Meaning, meanings
+from dcse_dist.mining.rules.families import Meaning, meaning_of
 from dcse_dist.runtime.store.ids import from_hex
 from dcse_dist.runtime.store.schemas import SCRIPT_EVENTS
 
@@ -65,10 +65,9 @@ def choose_events(tallied: pa.Table) -> pa.Table:
         own["groups"] |= {row["first"], row["last"]}
     shared = [row for row in labels.values() if len(row["groups"]) > 1 and row["event"].count(WORDS) < _MOST_WORDS]
     shared.sort(key=lambda row: -row["count"])
-    meant = meanings(pa.table({name: [row[name] for row in shared] for name in _KEYS}), WORDS)
     events: dict[tuple, dict[str, Any]] = {}
     for row in shared:
-        meaning = meant[row["event"]]
+        meaning = meaning_of(row)
         if not meaning.is_vague:
             event = events.setdefault(
                 identity(meaning), {name: row[name] for name in _KEYS} | {"labels": [], "count": 0}

@@ -70,7 +70,7 @@ STAGE = Stage(
     reads=("pair", "fit"),
     writes=("extractions/", "predictions/", "metrics.json", f"{KEPT}/", "work/evidence/"),  # the last is format 1's
     settings=(),
-    revisions={"evaluation": 6},
+    revisions={"evaluation": 7},
     function=_run,
     headline="extractions",
 )

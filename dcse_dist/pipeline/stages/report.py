@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from dcse_dist.mining.rules.event_types import TYPES_FILE
+from dcse_dist.mining.rules.files import ATTESTED, WORK
 from dcse_dist.mining.rules.matching import PAIR_COLUMNS, Sought, match_pairs
 from dcse_dist.mining.rules.mining import mine
-from dcse_dist.mining.rules.work import ATTESTED, WORK
 from dcse_dist.mining.scripts import mining as scripts
 from dcse_dist.mining.shares import shares
 from dcse_dist.model.items import kind_of
@@ -26,12 +26,12 @@ def _run(context: StageContext) -> Outcome:
     steps = Steps(
         context.store, "report", context.recipe.of(paired.fingerprint, evaluated.fingerprint), context.executor
     )
-    folder, separator = context.store.folder, kind_of(context.settings.items).separator
+    folder, kind = context.store.folder, kind_of(context.settings.items)
     files = [file for receipt in (*paired.receipts, *evaluated.receipts) for file in receipt.files]
     pairs, events = ([file for file in files if file.startswith(table)] for table in ("pairs/", "events/"))
-    counts = mine(folder, files, paired.counts["pairs"], separator, steps)
+    counts = mine(folder, files, paired.counts["pairs"], kind, steps)
     runs = shares(pairs, -(-len(pairs) // FILES_A_MATCH))
-    steps.each("matching rules", partial(_match, folder, separator, runs), len(runs))
+    steps.each("matching rules", partial(_match, folder, kind.separator, runs), len(runs))
     counts |= scripts.mine_scripts(folder, events, paired.counts.get("events", 0), steps)
     return Outcome([*steps.receipts, _page(context, Outcome(steps.receipts, counts))], counts)
 
@@ -64,7 +64,7 @@ STAGE = Stage(
         *(TYPES_FILE, "report.html", f"{WORK}/", f"{scripts.WORK}/"),
     ),
     settings=(),
-    revisions={"rules": 6, "scripts": 3},
+    revisions={"rules": 7, "scripts": 3},
     function=_run,
     headline="attested rules",
 )

@@ -2,18 +2,16 @@
 
 With n of each, reading from every sender would take n * n reads. So among many senders, rows pass a relay,
 which takes a region of the buckets from a block of the senders. That makes 2 n sqrt(n) reads.
+Dask's shuffle of a bag does the same in the workers' memory, which a workstation lacks, and cannot resume.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, grouped_parquet_bytes
 
 MOST_DIRECT_SENDERS = 16
@@ -73,21 +71,9 @@ class Exchange:
         return f"{self.prefix}-relayed-{number:05}.parquet"
 
 
-def run_relays(steps: Steps, title: str, *exchanges: Exchange) -> None:
-    """Between the step that sends and the one that receives."""
-    if count := max(exchange.relays for exchange in exchanges):
-        steps.each(title, partial(_relay, exchanges), count)
-
-
 def in_buckets(count: int, table: pa.Table, hashes: np.ndarray) -> pa.Buffer:
     """A file with a row group a bucket."""
     buckets = (hashes.astype(np.uint64) % np.uint64(count)).astype(np.uint16)
     order = np.argsort(buckets, kind="stable")
     table, cuts = table.take(order), np.searchsorted(buckets[order], np.arange(count + 1))
     return grouped_parquet_bytes([table.slice(start, stop - start) for start, stop in pairwise(cuts)])
-
-
-def _relay(exchanges: Sequence[Exchange], number: int) -> TaskFiles:
-    return TaskFiles(
-        {name: file for one in exchanges if number < one.relays for name, file in one.relay(number).items()}
-    )

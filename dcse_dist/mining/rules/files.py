@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dcse_dist.mining.exchange import Exchange
 from dcse_dist.mining.rules.proposals import Catalogue
 from dcse_dist.mining.rules.verdicts import Corpus
+from dcse_dist.runtime.executor.exchange import Exchange
 from dcse_dist.runtime.store.folder import Folder
 
 WORK = "work/rules"
@@ -24,16 +24,17 @@ def event_hashes(keys: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Work:
+class RuleFiles:
     folder: Folder
     separator: str
+    is_text: bool
     buckets: int
     sources: Mapping[str, list[Sequence[str]]]  # each table's files, a share a task
 
     def exchange(self, name: str) -> Exchange:
         """`margins` go to the bucket of their event, and `other-margins` back to that of the rules."""
-        source = {"evidence": "extractions", "kept": "extractions", "hits": "pairs"}.get(name)
-        senders = len(self.sources[source]) if source else self.buckets
+        source = "pairs" if name == "hits" else name
+        senders = len(self.sources[source]) if source in self.sources else self.buckets
         return Exchange(self.folder, f"{WORK}/{name}", senders, self.buckets)
 
     def catalogue(self) -> Catalogue:

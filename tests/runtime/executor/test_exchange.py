@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from dcse_dist.mining.exchange import Exchange, run_relays
+from dcse_dist.runtime.executor.exchange import Exchange
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.partitions import Store
@@ -13,10 +13,9 @@ def test_a_bucket_gets_its_rows_in_the_order_of_the_senders(senders, buckets, mo
     rng, steps = np.random.default_rng(senders), Steps(Store.in_memory(), "report")
     sent = [rng.integers(0, 2**64, rng.integers(40), np.uint64) for _ in range(senders)]
     exchange = Exchange(steps.store.folder, "work/rows", senders, buckets)
-    steps.each("sending", lambda n: TaskFiles(exchange.send(n, pa.table({"hash": sent[n]}), sent[n])), senders)
     reads, read_group = [], Folder.read_group
     monkeypatch.setattr(Folder, "read_group", lambda *arguments: reads.append(1) or read_group(*arguments))
-    run_relays(steps, "relaying", exchange)
+    steps.each("send", lambda n: TaskFiles(exchange.send(n, pa.table({"hash": sent[n]}), sent[n])), senders, [exchange])
     for bucket in range(buckets):
         wanted = [{"hash": value} for values in sent for value in values.tolist() if value % buckets == bucket]
         assert pa.concat_tables(exchange.receive(bucket)).to_pylist() == wanted
