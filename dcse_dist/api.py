@@ -19,8 +19,9 @@ from dcse_dist.pipeline.apply import prepare_to_apply
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.prepare import prepare
 from dcse_dist.pipeline.run import run_job
-from dcse_dist.results.comparison import compare
-from dcse_dist.results.export import export, export_rules, is_file_of_rules
+from dcse_dist.results.compare.comparison import compare
+from dcse_dist.results.export.folder import export
+from dcse_dist.results.export.rule_file import export_rules, is_rule_file
 from dcse_dist.results.new_pairs import put_beside, score_rows
 from dcse_dist.results.query import query
 from dcse_dist.results.reading import finished_record
@@ -148,10 +149,10 @@ class Run:
         To a name that ends in .csv, .xlsx, .gexf or .graphml, write the attested rules, and return this run.
         """
         target = Folder.at(checks.path("output", output))
-        if is_file_of_rules(target):
+        if is_rule_file(target):
             export_rules(self._folder, target, checks.flag("overwrite", overwrite))
             return self
-        export(self._folder, target, Progress().log, checks.flag("attested", attested))
+        export(self._folder, target, checks.flag("attested", attested))
         return Run(target, self._vectors)
 
 

@@ -9,21 +9,22 @@ import pyarrow as pa
 
 from dcse_dist import checks
 from dcse_dist.cli.terminal import printable, quoted_passages
-from dcse_dist.results.comparison import EVENT, RULE, compare
-from dcse_dist.results.log_odds import FEWEST_GROUPS
+from dcse_dist.results.compare.comparison import EVENT, RULE, compare
+from dcse_dist.results.compare.log_odds import FEWEST_GROUPS
+from dcse_dist.results.files.destination import file_writer
+from dcse_dist.results.files.sheets import SHEETS
 from dcse_dist.results.selection import conditions
-from dcse_dist.results.sheets import SHEETS
-from dcse_dist.results.single_files import file_writer
 from dcse_dist.runtime.store.folder import Folder
 
 _TOP = 10
 
 
 def main(arguments: Namespace) -> None:
-    write = file_writer(Folder.at(arguments.output), SHEETS, arguments.overwrite) if arguments.output else None
+    folder = Folder.at(arguments.run)
+    write = file_writer(Folder.at(arguments.output), SHEETS, arguments.overwrite, folder) if arguments.output else None
     top = None if write or arguments.json else _TOP
     table = compare(
-        Folder.at(arguments.run),
+        folder,
         arguments.by,
         where=conditions(arguments.where),
         actor=arguments.actor,

@@ -1,6 +1,7 @@
 """The entry point: one module a command, imported only when it runs, and errors as messages."""
 
 import atexit
+import errno
 import gc
 import importlib
 import os
@@ -12,6 +13,7 @@ from dcse_dist.cli.interrupts import STOPPED, interruptible
 from dcse_dist.errors import DcseError, InputError
 from dcse_dist.runtime.garbage import seldom_collecting
 
+_CANNOT_WRITE = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _BRIEF = ("query", "script")
 
 
@@ -25,22 +27,32 @@ class _WithoutPandas:
 
 def main(argv: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # or Python searches all loaded modules for garbage as it ends
-    arguments = build_parser().parse_args(argv)
-    if argv is None and arguments.command in _BRIEF:
-        sys.meta_path.insert(0, _WithoutPandas())
     try:
-        with interruptible():
-            with seldom_collecting():
-                command = importlib.import_module(f"dcse_dist.cli.{arguments.command}")
-            command.main(arguments)
-        sys.stdout.flush()
+        try:
+            _run(argv)
+        finally:
+            sys.stdout.flush()
     except DcseError as error:
         print(f"dcse: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         print(STOPPED, file=sys.stderr)
         return 1
-    except BrokenPipeError:  # as in `dcse status RUN | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if error.errno not in _CANNOT_WRITE:
+            raise
+        if error.errno != errno.EPIPE:  # as in `dcse status RUN | head`, which is no fault
+            print(f"dcse: cannot write {error.filename or 'the output'}: {error.strerror}", file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it ends
         return 1
     return 0
+
+
+def _run(argv: Sequence[str] | None) -> None:
+    arguments = build_parser().parse_args(argv)
+    if argv is None and arguments.command in _BRIEF:
+        sys.meta_path.insert(0, _WithoutPandas())
+    with interruptible():
+        with seldom_collecting():
+            command = importlib.import_module(f"dcse_dist.cli.{arguments.command}")
+        command.main(arguments)

@@ -8,7 +8,7 @@ from itertools import groupby
 from dcse_dist import checks
 from dcse_dist.cli.terminal import printable, quotation, quoted_passages
 from dcse_dist.mining.rules import DOUBTFUL_Q, EITHER_ORDER, RESTATEMENT
-from dcse_dist.results.examples import caveat
+from dcse_dist.results.evidence.examples import caveat
 from dcse_dist.results.query import ATTESTED, BROADER, PREDICTED, Answer, Reply, query
 from dcse_dist.results.reading import documents_of
 from dcse_dist.results.selection import conditions

@@ -14,8 +14,8 @@ from dcse_dist.mining.rules import RESTATEMENT, SEQUENCE, STRONGEST_FIRST
 from dcse_dist.mining.rules.families import Meaning, meanings
 from dcse_dist.mining.rules.subtrees import read_subtrees
 from dcse_dist.model.scorer import CONTEXT, story_weights
-from dcse_dist.results.examples import ANYWHERE, Example, find_examples
-from dcse_dist.results.passages import EXAMPLES, passages_of
+from dcse_dist.results.evidence.examples import ANYWHERE, Example, find_examples
+from dcse_dist.results.evidence.passages import EXAMPLES, passages_of
 from dcse_dist.results.question import Asked
 from dcse_dist.results.reading import finished_record, fold, supported_rules
 from dcse_dist.results.saved import SavedModel
@@ -106,7 +106,8 @@ def _counted_within(folder: Folder, rules: pa.Table, selection: Selection) -> pa
     parts = (
         selection.filter(rows_with(folder, name, "rule_id", ids, columns)) for name in partitions(folder, "matches")
     )
-    counted = pa.concat_tables(parts).group_by("rule_id").aggregate([("group_id", "count_distinct")])
+    distinct = (part.group_by(["rule_id", "group_id"]).aggregate([]) for part in parts)
+    counted = pa.concat_tables(distinct).group_by("rule_id").aggregate([("group_id", "count_distinct")])
     support = counted["group_id_count_distinct"].take(
         pc.index_in(rules["rule_id"], counted["rule_id"].combine_chunks())
     )

@@ -13,11 +13,11 @@ from dcse_dist.mining.rules.subtrees import flat_tree
 from dcse_dist.mining.scripts.growth import COUNTS, FEWEST_STEPS, Expectation, describe, grow
 from dcse_dist.mining.scripts.links import Links
 from dcse_dist.mining.scripts.repertoire import identity
-from dcse_dist.results.passages import EXAMPLES, Passage, passages_of
+from dcse_dist.results.evidence.passages import EXAMPLES, Passage, passages_of
+from dcse_dist.results.evidence.scripts import narrowed_links, script_examples
 from dcse_dist.results.question import Asked
 from dcse_dist.results.reading import finished_record
 from dcse_dist.results.saved import SavedModel
-from dcse_dist.results.script_evidence import narrowed_links, script_examples
 from dcse_dist.results.selection import Selection
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.schemas import SCRIPT_EVENTS, SCRIPTS, SUBTREES

@@ -1,9 +1,11 @@
 """Narrowing a question to some documents and actors, by their metadata, year, pronoun or name."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +17,14 @@ from dcse_dist.mining.rules.containment import find
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import actor_ids, from_hex
 from dcse_dist.runtime.store.record import load_record
-from dcse_dist.runtime.store.tables import read_table
+from dcse_dist.runtime.store.schemas import DOCUMENTS
+from dcse_dist.runtime.store.tables import partitions, require_table
 
 YEAR, PRONOUN = "year", "pronoun"
-_RANGE = re.compile(r"(-?\d+)?\s*\.\.\s*(-?\d+)?")
-_LISTED = 20
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_RANGE = re.compile(rf"({_NUMBER})?\s*\.\.\s*({_NUMBER})?")
+_LISTED, _FILES_FOR_NAMES = 20, 100
+_Values = Iterator[tuple[np.ndarray, pa.ChunkedArray]]  # for each file, ids and their values
 
 
 @dataclass(frozen=True)
@@ -33,35 +38,73 @@ class Facet:
     values: list[str]
 
     @classmethod
-    def of(cls, key: str, ids: np.ndarray, values: pa.Array, of_actors: bool = False) -> "Facet":
-        names = sorted(set(pc.unique(values).to_pylist()) - {None, ""})
-        codes = pc.index_in(values, pa.array(names, pa.string())).fill_null(-1).to_numpy()
-        order = np.argsort(ids)
-        return cls(key, of_actors, ids[order], codes[order], names)
+    def of(cls, key: str, files: _Values, of_actors: bool = False) -> "Facet":
+        """Spellings that differ only in letter case or spacing are one value, named by the commonest."""
+        spellings: dict[str, int] = {}
+        ids, codes = [np.zeros(0, np.uint64)], [np.zeros(0, np.int32)]
+        for own, values in files:
+            encoded = values.combine_chunks().dictionary_encode()
+            numbers = [spellings.setdefault(text, len(spellings)) for text in encoded.dictionary.to_pylist()]
+            ids.append(own[encoded.is_valid().to_numpy(zero_copy_only=False)])
+            codes.append(np.array(numbers, np.int32)[encoded.indices.drop_null().to_numpy()])
+        order = np.argsort(all_ids := np.concatenate(ids))
+        spelled = cls(key, of_actors, all_ids[order], np.concatenate(codes)[order], list(spellings))
+        names: dict[str, str] = {}
+        for text in spelled.commonest():
+            names.setdefault(_folded(text), " ".join(text.split()))
+        return spelled.merged([names[_folded(text)] or None for text in spellings])
+
+    def commonest(self) -> list[str]:
+        counts = np.bincount(self.codes, minlength=len(self.values))
+        return [value for _, value in sorted(zip((-counts).tolist(), self.values, strict=True))]
 
     def codes_of(self, rows: pa.Table) -> np.ndarray:
         """For rows with `doc_id` and `chain`; -1 where there is no value."""
-        ids = actor_ids(rows) if self.of_actors else from_hex(rows["doc_id"])
-        return np.asarray(np.append(self.codes, -1)[find(self.ids, ids)])
+        places = find(self.ids, actor_ids(rows) if self.of_actors else from_hex(rows["doc_id"]))
+        return np.where(places < 0, -1, self.codes[places]) if len(self.ids) else places
 
     def merged(self, names: Sequence[str | None]) -> "Facet":
         """With a new name for each value. Those named None are dropped."""
-        renamed = pa.array([*names, None], pa.string()).take(self.codes % (len(names) + 1))
-        return Facet.of(self.key, self.ids, renamed, self.of_actors)
+        values = sorted({name for name in names if name is not None})
+        places: dict[str | None, int] = {name: place for place, name in enumerate(values)}
+        codes = np.array([places.get(name, -1) for name in names], np.int32)[self.codes]
+        return replace(self, ids=self.ids[codes >= 0], codes=codes[codes >= 0], values=values)
 
-    def only(self, wanted: Sequence[str]) -> "Facet":
-        """With these values alone. A range of numbers, as in 1850..1899, becomes one value."""
-        names = [next(filter(None, (_named(value, one) for one in wanted)), None) for value in self.values]
-        for one in (one for one in wanted if not any(_named(value, one) for value in self.values)):
+    def among(self, wanted: Sequence[str]) -> "Facet":
+        """With those values alone that are wanted, or lie in a wanted range."""
+        return self.merged(
+            [value if own else None for value, own in zip(self.values, self._names(wanted), strict=True)]
+        )
+
+    def pooled(self, wanted: Sequence[str]) -> list[str | None]:
+        """For `merged`: a range of numbers, as in 1850..1899, becomes one value."""
+        names = self._names(wanted)
+        for value, own in zip(self.values, names, strict=True):
+            if len(own) > 1:
+                raise InputError(
+                    f"{self.key}={own[0]} and {self.key}={own[1]} overlap: both have {value}, which cannot be on "
+                    "two sides of a comparison. A range includes both of its ends."
+                )
+        return [own[0] if own else None for own in names]
+
+    def _names(self, wanted: Sequence[str]) -> list[list[str]]:
+        """What each value is called by those of the wanted that hold it."""
+        named = {one: [_named(value, one) for value in self.values] for one in wanted}
+        for one in (one for one in wanted if not any(named[one])):
             raise InputError(f"no {self.key} is {one!r}. The values are {_listed(self.values)}.")
-        return self.merged(names)
+        return [sorted(set(filter(None, own))) for own in zip(*named.values(), strict=True)]
+
+
+def _folded(value: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(value.split()).casefold())
 
 
 def _named(value: str, wanted: str) -> str | None:
-    if value.casefold() == wanted.strip().casefold():
+    if _folded(value) == _folded(wanted):
         return value
-    if (bounds := _RANGE.fullmatch(wanted.strip())) and re.fullmatch(r"-?\d+(\.\d*)?", value):
-        return wanted.strip() if float(bounds[1] or "-inf") <= float(value) <= float(bounds[2] or "inf") else None
+    if (bounds := _RANGE.fullmatch(wanted.strip())) and re.fullmatch(_NUMBER, value):
+        within = float(bounds[1] or "-inf") <= float(value) <= float(bounds[2] or "inf")
+        return "".join(wanted.split()) if within else None
     return None
 
 
@@ -70,46 +113,69 @@ def _listed(names: Sequence[str]) -> str:
 
 
 class Facets:
-    """All that a run can be narrowed or compared by. `documents` has `doc_id`, `date` and `metadata`."""
+    """All that a run can be narrowed or compared by. It reads one file at a time, and keeps numbers for its texts."""
 
-    def __init__(self, documents: pa.Table, actors: pa.Table) -> None:
-        self._documents, self._actors = documents.combine_chunks(), actors
-        fields = self._documents["metadata"].combine_chunks()
-        self._fields = sorted(pc.unique(fields.keys).to_pylist())
-        others = {YEAR: documents["date"], PRONOUN: actors["pronoun"]}
-        known = [key for key, values in others.items() if values.null_count < len(values)]
-        self.keys = [*self._fields, *(key for key in known if not matching_columns(self._fields, key))]
-
-    @classmethod
-    def read(cls, folder: Folder) -> "Facets":
+    def __init__(self, folder: Folder) -> None:
         if load_record(folder).is_export:
             raise InputError(
                 f"{folder.location} is an export, which knows no documents to choose among. That takes a run."
             )
-        return cls(read_table(folder, "documents", ["doc_id", "date", "metadata"]), read_table(folder, "actors"))
+        require_table(folder, "actors")
+        self._folder, self._fields = folder, Counter[str]()
+        for documents in self._documents("metadata"):
+            counts = pc.value_counts(documents["metadata"].combine_chunks().keys)
+            self._fields.update({row["values"]: row["counts"] for row in counts.to_pylist()})
+        self.keys: list[str] = []  # each in its commonest spelling
+        others = {YEAR: self._years(), PRONOUN: self._of_actors("pronoun")}
+        known = [key for key, files in others.items() if any(values.null_count < len(values) for _, values in files)]
+        for key in (*sorted(self._fields, key=lambda field: (-self._fields[field], field)), *known):
+            if not matching_columns(self.keys, key):
+                self.keys.append(key)
 
     def __getitem__(self, key: str) -> Facet:
+        key = self.named(key)
+        if key in self._fields:
+            return Facet.of(key, self._field(key))
+        return Facet.of(key, self._years()) if key == YEAR else Facet.of(key, self._of_actors("pronoun"), True)
+
+    def named(self, key: str) -> str:
+        """The key as `keys` spells it."""
         if not (found := matching_columns(self.keys, key)):
             known = f"The known keys are {_listed(self.keys)}." if self.keys else "The documents have no metadata."
             raise InputError(f"no key is named {key!r}. {known}")
-        key = key if key in found else found[0]
-        if key in self._fields:
-            values = pc.utf8_trim_whitespace(pc.map_lookup(self._documents["metadata"], key, "first"))
-        elif key == YEAR:
-            values = pc.utf8_slice_codeunits(self._documents["date"], 0, 4)
-        else:
-            return Facet.of(key, actor_ids(self._actors), self._actors["pronoun"].combine_chunks(), True)
-        return Facet.of(key, from_hex(self._documents["doc_id"]), values.combine_chunks())
+        return found[0]
 
     def actor(self, name: str) -> Facet:
         """Those whose name has these words, in any letter case: "Blair" finds "Tony Blair"."""
-        named = Facet.of("actor", actor_ids(self._actors), self._actors["name"].combine_chunks(), True)
-        pattern = re.compile(rf"(?<!\w){re.escape(' '.join(name.split()))}(?!\w)", re.IGNORECASE)
-        names = [name if pattern.search(value) else None for value in named.values]
-        if not name.strip() or not any(names):
-            commonest = [named.values[code] for code, _ in Counter(named.codes[named.codes >= 0]).most_common(_LISTED)]
-            raise InputError(f"no actor is named {name!r}. The commonest names are {_listed(commonest)}.")
-        return named.merged(names)
+        pattern = re.compile(rf"(?<!\w){re.escape(_folded(name))}(?!\w)")
+
+        def matching(names: pa.ChunkedArray) -> pa.ChunkedArray:
+            found = [one for one in names.unique().drop_null().to_pylist() if pattern.search(_folded(one))]
+            return pc.if_else(pc.is_in(names, pa.array(found, pa.string())), name, None)
+
+        facet = Facet.of("actor", ((ids, matching(names)) for ids, names in self._of_actors("name")), True)
+        if not facet.values:
+            some = Facet.of("actor", islice(self._of_actors("name"), _FILES_FOR_NAMES), True).commonest()[:_LISTED]
+            raise InputError(f"no actor is named {name!r}. Common names are {_listed(some)}.")
+        return facet
+
+    def _documents(self, *columns: str) -> Iterator[pa.Table]:
+        return (self._folder.read_table(name, columns, DOCUMENTS) for name in partitions(self._folder, "documents"))
+
+    def _field(self, key: str) -> _Values:
+        spellings = [field for field in self._fields if matching_columns([field], key)]
+        for documents in self._documents("doc_id", "metadata"):
+            values = [pc.map_lookup(documents["metadata"], field, "first") for field in sorted(spellings)]
+            yield from_hex(documents["doc_id"]), pc.coalesce(*values)
+
+    def _years(self) -> _Values:
+        for documents in self._documents("doc_id", "date"):
+            yield from_hex(documents["doc_id"]), pc.utf8_slice_codeunits(documents["date"], 0, 4)
+
+    def _of_actors(self, column: str) -> _Values:
+        for name in partitions(self._folder, "actors"):
+            actors = self._folder.read_table(name, ["doc_id", "chain", column])
+            yield actor_ids(actors), actors[column]
 
 
 @dataclass(frozen=True)
@@ -120,15 +186,12 @@ class Selection:
 
     @classmethod
     def of(cls, facets: Facets, where: Mapping[str, Sequence[str]], actor: str | None) -> "Selection":
-        by_key: dict[str, list[str]] = {}
-        for key, values in where.items():
-            by_key.setdefault(facets[key].key, []).extend(values)
-        chosen = [facets[key].only(values) for key, values in by_key.items()]
+        chosen = [facets[key].among(values) for key, values in by_key(facets, where).items()]
         return cls((*chosen, *([] if actor is None else [facets.actor(actor)])))
 
     @classmethod
     def read(cls, folder: Folder, where: Mapping[str, Sequence[str]], actor: str | None) -> "Selection":
-        return cls.of(Facets.read(folder), where, actor) if where or actor is not None else cls()
+        return cls.of(Facets(folder), where, actor) if where or actor is not None else cls()
 
     def __bool__(self) -> bool:
         return bool(self.facets)
@@ -138,6 +201,16 @@ class Selection:
 
     def filter(self, rows: pa.Table) -> pa.Table:
         return rows.filter(self.flags(rows)) if self else rows
+
+
+def by_key(facets: Facets, where: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """The conditions under their keys' own spellings."""
+    joined: dict[str, list[str]] = {}
+    for key, values in where.items():
+        if not values:
+            raise InputError(f"where must give {key!r} at least one value")
+        joined.setdefault(facets.named(key), []).extend(values)
+    return joined
 
 
 def conditions(texts: Iterable[str]) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from dcse_dist import InputError, open_run
 from dcse_dist.cli.main import main
-from dcse_dist.results.log_odds import typical
+from dcse_dist.results.compare.log_odds import Moments, typical
 from tests.trials import OF_ONE_FILE, OF_THE_NORTH, OF_WOMEN
 
 
@@ -14,10 +14,14 @@ def events(table):
     return [(row["value"], row["event"]) for row in table.to_pylist() if row["kind"] == "event"]
 
 
+def typical_of(counts, values):
+    return typical(Moments.of(csr_array(counts), counts.sum(axis=1), values, values.max() + 1))
+
+
 def test_z_is_that_of_monroe_colaresi_and_quinn_where_nothing_comes_in_bursts():
     counts = np.array([[1, 20]] * 30 + [[0, 20]] * 10 + [[1, 20]] * 4 + [[0, 20]] * 56)
     values = np.repeat([0, 1], [40, 60])
-    found = typical(csr_array(counts), counts.sum(axis=1), values)
+    found = typical_of(counts, values)
     prior, (ours, theirs) = 0.1 * counts.sum(axis=0), (counts[values == value].sum(axis=0) for value in (0, 1))
     delta = np.log((ours[0] + prior[0]) / (ours[1] + prior[1])) - np.log(
         (theirs[0] + prior[0]) / (theirs[1] + prior[1])
@@ -31,7 +35,7 @@ def test_a_random_key_finds_next_to_nothing_among_bursty_items_in_uneven_groups(
     rng = np.random.default_rng(values)
     rates = rng.gamma(0.3, 1, (300, 2000)) * rng.lognormal(0, 1, (300, 1)) * rng.lognormal(-1, 1.5, 2000)
     counts = csr_array(rng.poisson(rates))
-    assert sum(len(typical(counts, counts.sum(axis=1), rng.integers(values, size=300)).z) for _ in range(5)) <= 1
+    assert sum(len(typical_of(counts, rng.integers(values, size=300)).z) for _ in range(5)) <= 1
 
 
 def test_planted_differences_are_found_and_nothing_else(trials):

@@ -1,7 +1,7 @@
 import pyarrow as pa
 
-from dcse_dist.results.examples import ANYWHERE, Example, Spot, find_examples
-from dcse_dist.results.passages import passages_of
+from dcse_dist.results.evidence.examples import ANYWHERE, Example, Spot, find_examples
+from dcse_dist.results.evidence.passages import passages_of
 from dcse_dist.runtime.store.folder import Folder, parquet_bytes
 from dcse_dist.runtime.store.record import RunRecord
 from dcse_dist.runtime.store.schemas import EXTRACTIONS, PARSES

@@ -53,7 +53,7 @@ def test_rules_that_may_be_a_sentence_are_left_out(finished, tmp_path):
     pq.write_table(pa.Table.from_pylist(rows, rules.schema), run / "rules" / "00000.parquet")
     export = open_run(run).export(tmp_path / "shared")
     kept = export.table("rules").to_pylist()
-    assert kept == [row for row in rows[1:] if row["n_documents"] > 1 or row["strength"] > 0]
+    assert kept == [row for row in rows[1:] if row["support"] >= 3 and (row["n_documents"] > 1 or row["strength"])]
     assert set(export.table("subtrees")["event"].to_pylist()) == {row[f"{side}_event"] for row in kept for side in "xy"}
     assert len(kept) < len(rows) - 1
 
@@ -79,7 +79,7 @@ def test_score_and_query_give_the_same_bits_from_a_moved_export(finished, export
     run, export = open_run(finished.run), open_run(shutil.copytree(exported, tmp_path / "elsewhere"))
     pairs = [("He boldly drew a heavy sword.", "He fought near the bridge."), ("She cooked.", "She wept.")]
     assert export.score(pairs) == run.score(pairs)
-    ours, theirs = (each.query("he slept", preceding=True, top=40) for each in (run, export))
+    ours, theirs = (each.query("he slept", preceding=True, top=40, min_documents=3) for each in (run, export))
     example = ["x_text", "y_text", "x_status", "y_status"]
     assert theirs.drop_columns(example) == ours.drop_columns(example)
     assert theirs["x_text"].null_count == len(theirs) > ours["x_text"].null_count

@@ -7,8 +7,8 @@ import pytest
 
 from dcse_dist import open_run
 from dcse_dist.evaluation.auc import auc
-from dcse_dist.results.examples import ANYWHERE, find_examples
-from dcse_dist.results.passages import passages_of
+from dcse_dist.results.evidence.examples import ANYWHERE, find_examples
+from dcse_dist.results.evidence.passages import passages_of
 from dcse_dist.results.report import page as report_page
 from dcse_dist.results.report.charts import Axis, roc_chart
 from dcse_dist.results.report.page import render_report

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 
 from dcse_dist import InputError, open_run
-from dcse_dist.results.graphs import GRAPHS
-from dcse_dist.results.sheets import SHEETS
+from dcse_dist.results.files.graphs import GRAPHS
+from dcse_dist.results.files.sheets import SHEETS
 from tests.finished import HOSTILE
 
 TEXTS = ["=1+1", "+SUM(A1)", "-2", "@cmd", "{=1}", "http://127.0.0.1/", "007", 'é, "so"']

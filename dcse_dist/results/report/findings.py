@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.scripts.links import Links
-from dcse_dist.results.comparison import Occurrences, contrast, leading
-from dcse_dist.results.examples import ANYWHERE, find_examples
+from dcse_dist.results.compare.comparison import contrast, leading
+from dcse_dist.results.evidence.examples import ANYWHERE, find_examples
+from dcse_dist.results.evidence.scripts import script_examples
 from dcse_dist.results.reading import fold
-from dcse_dist.results.script_evidence import script_examples
 from dcse_dist.results.selection import PRONOUN, YEAR, Facet, Facets, Selection
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.store.folder import Folder
@@ -50,14 +50,9 @@ def comparison_shown(folder: Folder, number: int) -> dict[str, Any] | None:
     """By the key of that number, if there are so many. Of a very large run, evenly spaced files are compared."""
     files = partitions(folder, "events")
     stride = -(-len(files) // _MOST_FILES)
-    files, columns = files[::stride], ["doc_id", "date", "metadata"]
-    documents, actors = (
-        pa.concat_tables(folder.read_table(name.replace("events/", table, 1), own) for name in files)
-        for table, own in (("documents/", columns), ("actors/", None))
-    )
-    if (facet := next(islice(_facets(Facets(documents, actors)), number, None), None)) is None:
+    if (facet := next(islice(_facets(Facets(folder)), number, None), None)) is None:
         return None
-    table = contrast((Occurrences.read(folder, name) for name in files), facet, Selection())
+    table = contrast(folder, files[::stride], facet, Selection())
     return {"key": facet.key, "rows": leading(table, _MOST_ROWS).to_pylist(), "stride": stride}
 
 
@@ -65,11 +60,11 @@ def _facets(facets: Facets) -> Iterator[Facet]:
     for key in sorted(facets.keys, key=lambda key: (key != PRONOUN, key != YEAR)):
         facet = facets[key]
         if key == PRONOUN and {"he", "she"} <= set(facet.values):
-            facet = facet.only(["he", "she"])
+            facet = facet.among(["he", "she"])
         elif key == YEAR and len(facet.values) > _MOST_YEARS and all(map(str.isdecimal, facet.values)):
-            years = sorted(int(facet.values[code]) for code in facet.codes[facet.codes >= 0])
+            years = sorted(int(facet.values[code]) for code in facet.codes)
             middle = min(years[len(years) // 2], years[-1] - 1)
-            facet = facet.only([f"{years[0]}..{middle}", f"{middle + 1}..{years[-1]}"])
+            facet = facet.merged(facet.pooled([f"{years[0]}..{middle}", f"{middle + 1}..{years[-1]}"]))
         if 2 <= len(facet.values) <= _MOST_VALUES:
             yield facet
 

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from dcse_dist.events.english.stopwords import UNWRITTEN
 from dcse_dist.mining.rules import DOUBTFUL_Q, MIN_DOCUMENTS
 from dcse_dist.model.fitted import Model
-from dcse_dist.results.examples import Example, sample_extractions
-from dcse_dist.results.passages import passages_of
+from dcse_dist.results.evidence.examples import Example, sample_extractions
+from dcse_dist.results.evidence.passages import passages_of
 from dcse_dist.results.reading import COLLAPSED_SHARE, documents_of, verdicts
 from dcse_dist.results.report.charts import Chart, interval_axis, roc_chart, series_chart
 from dcse_dist.results.report.findings import MOST_KEYS, comparison_shown, inflections, rules_shown, scripts_shown

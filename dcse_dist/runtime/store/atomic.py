@@ -1,5 +1,6 @@
 """Making a file or a folder appear whole or not at all."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -15,6 +16,8 @@ from dcse_dist.runtime.store.locations import open_location
 @contextmanager
 def drafted(target: Path, scratch: Path | None = None) -> Iterator[Path]:
     """A fresh path, hidden beside `target` or in `scratch`, which becomes `target` if the block ends well."""
+    if target.exists() and not (target.is_file() or target.is_dir()):  # a rename would put a file in its place
+        raise OSError(errno.EINVAL, "it is a device or a pipe", str(target))
     name = uuid.uuid4().hex
     draft = scratch / name if scratch else target.with_name(f".{target.name[:100]}.partial-{name[:8]}")
     for folder in (draft.parent, target.parent):

@@ -13,7 +13,7 @@ from dcse_dist.mining.scripts.counting import TIMELINE_COLUMNS, count, timelines
 from dcse_dist.mining.scripts.links import Links, above_chance
 from dcse_dist.mining.scripts.mining import labelled
 from dcse_dist.mining.scripts.occurrences import OCCURRENCE_COLUMNS, occurrences
-from dcse_dist.results.examples import Example, best
+from dcse_dist.results.evidence.examples import Example, best
 from dcse_dist.results.selection import Selection
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.tables import partitions

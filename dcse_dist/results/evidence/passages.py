@@ -11,15 +11,19 @@ import pyarrow as pa
 
 from dcse_dist.mining.rules.containment import find
 from dcse_dist.mining.shares import scan
-from dcse_dist.results.examples import Example, Spot
+from dcse_dist.model.items import kind_of
+from dcse_dist.results.evidence.examples import Example, Spot
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import from_hex, mix
+from dcse_dist.runtime.store.record import load_record
+from dcse_dist.runtime.store.schemas import SIDES
 from dcse_dist.runtime.store.tables import partitions, rows_with
+from dcse_dist.settings import Settings
 
 EXAMPLES = pa.field("examples", pa.list_(pa.struct(dict.fromkeys(("document", "text", "marked", "note"), pa.string()))))
 _CONTEXT = 120  # characters that stay on each side of a mark
-_GAP, _LABELS = "…", ", "
+_GAP = "…"
 
 Place = tuple[str, int]  # a document and a sentence
 Stretches = list[tuple[str, bool]]
@@ -40,7 +44,10 @@ def passages_of(
     folder: Folder, examples: Sequence[Sequence[Example]], executor: Executor = IN_PROCESS
 ) -> list[list[Passage]]:
     places = {(example.doc_id, spot.sentence) for some in examples for example in some for spot in example.spots}
-    sentences = scan(partial(_sentences, folder, places), partitions(folder, "parses"), or_, executor)
+    kind = kind_of(load_record(folder).settings.get("items", Settings.items))
+    read, table = (_sentences, "parses") if kind.is_text else (_items, "pairs")
+    sentences = scan(partial(read, folder, places), partitions(folder, table), or_, executor)
+    marked = _marked_words if kind.is_text else partial(_marked_labels, kind.separator)
     documents = {document for document, _ in places}
     names = scan(partial(_names, folder, documents), partitions(folder, "documents"), or_, executor)
 
@@ -49,8 +56,8 @@ def passages_of(
         last = None
         for number, own in groupby(sorted(example.spots, key=lambda spot: spot.sentence), lambda spot: spot.sentence):
             stretches.append(("" if last is None else " " if number == last + 1 else f" {_GAP} ", False))
-            sentence, last, spots = sentences.get((example.doc_id, number)), number, list(own)
-            stretches += _marked_words(sentence, spots) if sentence else _marked_labels(spots[0])
+            stretches += marked(sentences[example.doc_id, number], list(own))
+            last = number
         parts = ["".join(text for text, _ in run) for _, run in groupby(stretches, lambda stretch: stretch[1])]
         return Passage(names.get(example.doc_id, example.doc_id), _shortened(parts), example.caveat)
 
@@ -73,11 +80,12 @@ def _marked_words(sentence: dict[str, Any], spots: Sequence[Spot]) -> Iterator[t
             yield " ", index in kept and index + 1 in kept
 
 
-def _marked_labels(spot: Spot) -> Iterator[tuple[str, bool]]:
-    """A set has no parse."""
-    for place, label in enumerate(spot.text.split(_LABELS)):
-        yield _LABELS * bool(place), False
-        yield label, label in spot.event.split(_LABELS)
+def _marked_labels(separator: str, item: dict[str, Any], spots: Sequence[Spot]) -> Iterator[tuple[str, bool]]:
+    kept = {index for spot in spots for index in spot.kept}
+    labelled = (node for node in zip(item["labels"], item["indexes"], strict=True) if node[0])
+    for place, (label, index) in enumerate(labelled):
+        yield separator * bool(place), False
+        yield label, index in kept
 
 
 def _shortened(parts: list[str]) -> list[str]:
@@ -104,6 +112,18 @@ def _sentences(folder: Folder, places: Collection[Place], files: Sequence[str]) 
         for row in folder.read_rows(name, rows, [*columns, "words", "spaces"]).to_pylist():
             found[row["doc_id"], row["sentence"]] = row
     return found
+
+
+def _items(folder: Folder, places: Collection[Place], files: Sequence[str]) -> dict[Place, dict[str, Any]]:
+    """Sets and trees have no parse, only their labels."""
+    documents, fields = {document for document, _ in places}, ("sentence", "labels", "indexes")
+    columns = ["doc_id", *(f"{side}_{field}" for side in SIDES for field in fields)]
+    return {
+        (row["doc_id"], row[f"{side}_sentence"]): {field: row[f"{side}_{field}"] for field in fields}
+        for name in files
+        for row in rows_with(folder, name, "doc_id", documents, columns).to_pylist()
+        for side in SIDES
+    }
 
 
 def _names(folder: Folder, documents: Collection[str], files: Sequence[str]) -> dict[str, str]:

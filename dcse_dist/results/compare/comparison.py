@@ -1,0 +1,140 @@
+"""Which events and rules are typical of each value of a key."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from dcse_dist.errors import InputError
+from dcse_dist.results.compare.log_odds import Moments, typical
+from dcse_dist.results.evidence.examples import find_events, find_examples
+from dcse_dist.results.evidence.passages import EXAMPLES, passages_of
+from dcse_dist.results.selection import Facet, Facets, Selection, by_key
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.ids import from_hex, mix
+from dcse_dist.runtime.store.tables import event_labels, partitions, require_table
+
+EVENT, RULE = "event", "rule"
+COMPARISON = pa.schema(
+    dict.fromkeys(("value", "kind", "event"), pa.string())
+    | dict.fromkeys(("z", "q_value", "ratio"), pa.float64())
+    | dict.fromkeys(("count", "other_count", "n_groups"), pa.int64())
+    | {"rule_id": pa.string()}
+)
+_PLACE = ["doc_id", "group_id", "chain"]
+_OTHERS = "\0others"
+_MOST_HELD = 2**21  # counts of an item in a group, before those of finished groups are added up
+_TALLY = pa.schema({"group": pa.uint64(), "value": pa.int32(), "item": pa.int32(), "count": pa.int64()})
+_Item = tuple[str, str | None]  # an event, or a rule with its id
+
+
+def compare(
+    folder: Folder, by: str, *, where: Mapping[str, Sequence[str]], actor: str | None, top: int | None, examples: int
+) -> pa.Table:
+    """`where` may narrow `by` itself. If that leaves one value, it is compared with all the others."""
+    require_table(folder, "matches")
+    facets = Facets(folder)
+    facet, wanted = facets[by], by_key(facets, where)
+    if facet.key in wanted:
+        names = facet.pooled(wanted.pop(facet.key))
+        facet = facet.merged([name or _OTHERS for name in names] if len(set(names) - {None}) == 1 else names)
+    if len(facet.values) < 2:
+        raise InputError(f"all that have a {facet.key} have the same one, so there is nothing to compare")
+    others = Selection.of(facets, wanted, actor)
+    table = contrast(folder, partitions(folder, "events"), facet, others).filter(pc.field("value") != _OTHERS)
+    return with_examples(folder, leading(table, top) if top else table, facet, others, examples)
+
+
+def leading(table: pa.Table, top: int) -> pa.Table:
+    """Each value's first events and first rules."""
+    seen, flags = Counter[tuple](), []
+    for key in zip(table["value"].to_pylist(), table["kind"].to_pylist(), strict=True):
+        seen[key] += 1
+        flags.append(seen[key] <= top)
+    return table.filter(pa.array(flags, pa.bool_()))
+
+
+def contrast(folder: Folder, files: Sequence[str], facet: Facet, selection: Selection) -> pa.Table:
+    """By value, the surest first. `files` are of events/."""
+    items: dict[_Item, int] = {}
+    parts = (_moments(tally, items, len(facet.values)) for tally in _tallies(folder, files, facet, selection, items))
+    found, listed = typical(reduce(Moments.added, parts)), list(items)
+    chosen = [listed[item] for item in found.items.tolist()]
+    named = {
+        "value": [facet.values[value] for value in found.values.tolist()],
+        "kind": [RULE if rule_id else EVENT for _, rule_id in chosen],
+        "event": [event for event, _ in chosen],
+        "rule_id": [rule_id for _, rule_id in chosen],
+    }
+    table = pa.table(found._asdict() | named | {"count": found.n, "other_count": found.n_others}, COMPARISON)
+    return table.sort_by(
+        [("value", "ascending"), ("q_value", "ascending"), ("z", "descending"), ("event", "ascending")]
+    )
+
+
+def _tallies(
+    folder: Folder, files: Sequence[str], facet: Facet, selection: Selection, items: dict[_Item, int]
+) -> Iterator[pa.Table]:
+    """Batches of whole groups. A group is held only until its last file, so memory does not grow with the corpus."""
+    groups = [np.unique(from_hex(folder.read_table(name, ["group_id"])["group_id"])) for name in files]
+    held, carried = _TALLY.empty_table(), 0
+    for number, name in enumerate(files, 1):
+        counted = (_tally(rows, facet, selection, items) for rows in _occurrences(folder, name))
+        held = pa.concat_tables([held, *counted])
+        if len(held) > _MOST_HELD + 2 * carried and number < len(files):
+            goes_on = np.isin(held["group"].to_numpy(), np.concatenate(groups[number:]))
+            yield held.filter(~goes_on)
+            held = held.filter(goes_on).group_by(["group", "value", "item"]).aggregate([("count", "sum")])
+            held, carried = held.rename_columns({"count_sum": "count"}).select(_TALLY.names), len(held)
+    yield held
+
+
+def _occurrences(folder: Folder, name: str) -> Iterator[pa.Table]:
+    """The events of a file of events/, then its matches of rules, each with `event` and `rule_id`."""
+    events = folder.read_table(name, _PLACE).append_column("event", event_labels(folder, name))
+    yield events.append_column("rule_id", pa.nulls(len(events), pa.string()))
+    rules = folder.read_table(f"matches/{posixpath.basename(name)}", [*_PLACE, "rule_id", "x_event", "y_event"])
+    yield rules.append_column("event", pc.binary_join_element_wise(rules["x_event"], rules["y_event"], " -> "))
+
+
+def _tally(rows: pa.Table, facet: Facet, selection: Selection, items: dict[_Item, int]) -> pa.Table:
+    """How often each group has each item under each value. New items are added to `items`."""
+    codes = np.where(selection.flags(rows), facet.codes_of(rows), -1)
+    rows = rows.append_column("value", [codes]).filter(codes >= 0)
+    counted = rows.group_by(["group_id", "value", "event", "rule_id"], use_threads=False).aggregate([([], "count_all")])
+    texts = counted["event"].combine_chunks().dictionary_encode()
+    ids = counted["rule_id"].take(np.unique(texts.indices.to_numpy(), return_index=True)[1])
+    distinct = zip(texts.dictionary.to_pylist(), ids.to_pylist(), strict=True)
+    numbers = np.array([items.setdefault(item, len(items)) for item in distinct], np.int32)
+    columns = [from_hex(counted["group_id"]), counted["value"], numbers[texts.indices.to_numpy()], counted["count_all"]]
+    return pa.table(columns, schema=_TALLY)
+
+
+def _moments(tally: pa.Table, items: Mapping[_Item, int], n_values: int) -> Moments:
+    groups, values, columns, counts = (column.to_numpy() for column in tally.columns)
+    _, firsts, rows = np.unique(mix(groups, values), return_index=True, return_inverse=True)
+    matrix = csr_array((counts, (rows, columns)), shape=(len(firsts), len(items)))
+    is_event = np.array([rule_id is None for _, rule_id in items], np.int64)
+    return Moments.of(matrix, matrix @ is_event, values[firsts], n_values)
+
+
+def with_examples(folder: Folder, table: pa.Table, facet: Facet, selection: Selection, count: int) -> pa.Table:
+    """Adds `examples`: passages of each row's event or rule under that row's value."""
+    if not count:
+        return table.append_column(EXAMPLES, pa.array([[]] * len(table), EXAMPLES.type))
+    rows = table.to_pylist()
+
+    def value_of(candidates: pa.Table) -> list[str | None]:
+        codes = np.where(selection.flags(candidates), facet.codes_of(candidates), -1)
+        return [facet.values[code] if code >= 0 else None for code in codes.tolist()]
+
+    events = find_events(folder, {(row["event"], row["value"]) for row in rows if not row["rule_id"]}, count, value_of)
+    rules = find_examples(folder, {(row["rule_id"], row["value"]) for row in rows if row["rule_id"]}, count, value_of)
+    found = [(rules if row["rule_id"] else events)[row["rule_id"] or row["event"], row["value"]] for row in rows]
+    shown = [[passage.cell() for passage in some] for some in passages_of(folder, found)]
+    return table.append_column(EXAMPLES, pa.array(shown, EXAMPLES.type))

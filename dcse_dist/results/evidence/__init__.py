@@ -1,0 +1,1 @@
+"""The places in the corpus that back an answer."""

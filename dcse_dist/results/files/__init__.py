@@ -1,0 +1,1 @@
+"""Results as single files: their kinds, and where they may be written."""
