@@ -18,8 +18,7 @@ from dcse_dist.parsing.isolation import stop_parsers
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.sizing import parser_workers
 from dcse_dist.results.saved import SavedModel
-from dcse_dist.runtime.executor.cluster import Cluster
-from dcse_dist.runtime.executor.connection import connect
+from dcse_dist.runtime.executor.connection import dask_executor
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.settings import Settings
@@ -78,12 +77,9 @@ def _executor(
         with threadpool_limits(1):  # as on the workers
             yield Executor(progress)
         return
-    with connect(compute, client, partial(parser_workers, parser)) as connected:
-        cluster = Cluster(connected, compute.timeout, progress.log)
-        workers = cluster.wait_for_workers(compute.workers or 1)
-        progress.log(f"Scoring with {workers} worker{'s' * (workers > 1)}.")
-        yield Executor(progress, cluster)
-        cluster.on_every_worker(stop_parsers)
+    with dask_executor(compute, client, progress, default_workers=partial(parser_workers, parser)) as executor:
+        yield executor
+        executor.on_every_worker(stop_parsers)
 
 
 def make_trees(kind: Kind, reading: Reading | None, pairs: Sequence[Sides], executor: Executor) -> Trees:

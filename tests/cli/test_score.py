@@ -156,5 +156,5 @@ def test_workers_give_the_scores_of_this_process(finished, pairs, cause, monkeyp
     if cause == "its size":
         monkeypatch.setattr(new_pairs, "MOST_CHARACTERS_IN_PROCESS", 10)
     assert score(finished.run, pairs, *(["--workers", "1"] if cause == "an option" else [])) == 0
-    assert "Scoring with" in capsys.readouterr().err
+    assert "Running with" in capsys.readouterr().err
     assert pq.read_table(pairs.parent / "out.parquet") == here

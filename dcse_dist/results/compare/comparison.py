@@ -30,6 +30,7 @@ _PLACE = ["doc_id", "group_id", "chain"]
 _OTHERS = "\0others"
 _MOST_HELD = 2**21  # counts of an item in a group, before those of finished groups are added up
 _TALLY = pa.schema({"group": pa.uint64(), "value": pa.int32(), "item": pa.int32(), "count": pa.int64()})
+_SUREST_FIRST = [("value", "ascending"), ("q_value", "ascending"), ("z", "descending"), ("event", "ascending")]
 _Item = tuple[str, str | None]  # an event, or a rule with its id
 
 
@@ -72,9 +73,7 @@ def contrast(folder: Folder, files: Sequence[str], facet: Facet, selection: Sele
         "rule_id": [rule_id for _, rule_id in chosen],
     }
     table = pa.table(found._asdict() | named | {"count": found.n, "other_count": found.n_others}, COMPARISON)
-    return table.sort_by(
-        [("value", "ascending"), ("q_value", "ascending"), ("z", "descending"), ("event", "ascending")]
-    )
+    return table.sort_by(_SUREST_FIRST)
 
 
 def _tallies(

@@ -82,7 +82,7 @@ def typical(moments: Moments) -> Typical:
     z = np.log(odds[0] / odds[1]) / np.sqrt(1 / (ours + prior) + 1 / (theirs + prior))
     # z is far from normal for a rare item, so the test is binomial. Each value and item that could pass counts as one.
     p = betainc(ours, theirs + 1, own_size / all_size)
-    q = _q_values(p, value, int((all_groups >= FEWEST_GROUPS).sum()), np.count_nonzero(sizes))
+    q = _q_values(p, value, int((all_groups >= FEWEST_GROUPS).sum()), int(np.count_nonzero(sizes)))
     found = (value, item, z, q, rates[0] / rates[1], *(one.astype(np.int64) for one in (own, total - own, own_groups)))
     return Typical(*(array[(q < MOST_Q) & (z > 0)] for array in found))
 
