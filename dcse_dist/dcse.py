@@ -25,7 +25,7 @@ from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import in_memory
 from dcse_dist.model.workspace import Workspace
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
-from dcse_dist.results.export_fit import export_fit
+from dcse_dist.results.export.fitted import export_fit
 from dcse_dist.results.new_pairs import make_trees
 from dcse_dist.results.stored_model import load_prior
 from dcse_dist.runtime.executor.executor import IN_PROCESS
@@ -150,7 +150,7 @@ class DCSE:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model and the training pairs' rules into a new folder, as `dcse export` does."""
         fitted, target = self._require_fit(), Folder.at(checks.path("folder", folder))
-        export_fit(fitted.fit, fitted.settings, fitted.pairs, fitted.extracted, target, Progress().log)
+        export_fit(fitted.fit, fitted.settings, fitted.pairs, fitted.extracted, target)
 
     def _require_fit(self) -> _Fitted:
         if "_fitted" not in vars(self):
