@@ -1,5 +1,7 @@
 """dcse run --dry-run."""
 
+import sys
+
 from dcse_dist.cli.terminal import printable
 from dcse_dist.errors import DcseError
 from dcse_dist.pipeline.estimate import Estimate, estimate
@@ -13,6 +15,8 @@ from dcse_dist.runtime.store.record import record_to_continue
 def print_dry_run(prepared: Prepared, overwrite: bool) -> None:
     steps = prepared.plan(record := record_to_continue(prepared.folder))
     wanted = prepared.wanted(steps)
+    for notice in prepared.notices:
+        print(printable(notice), file=sys.stderr)
     for number, step in enumerate(steps):
         later = " (later: --until stops before it)" * (number >= len(wanted))
         print(f"{step.stage.name:<9} {step.action:<7} {printable(step.reason)}{later}")

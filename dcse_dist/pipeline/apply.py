@@ -20,12 +20,14 @@ def prepare_to_apply(source: Folder, vectors: str | None, job: Job, log: Callabl
     recorded = finished_record(source, "report").settings
     if recorded["pair_columns"]:
         raise InputError("this model was fitted on ready-made pairs. `dcse score` takes new ones.")
-    if job.output and (Folder.at(job.output).location + "/").startswith(source.location + "/"):
+    if job.output and source.holds(Folder.at(job.output).location):
         raise InputError(f"{job.output} lies in the model's folder. Give another folder with -o.")
     saved = SavedModel.open(source, vectors, log)
     knowledge = Knowledge.read(source, saved.model)
     content = [checksum(array.tobytes()) for array in (*knowledge.types, *knowledge.sought)]
     identity = {"name": "saved model", "checksum": fingerprint(saved.model.checksum, content, knowledge.steps)}
-    inherited = [name for name in recorded if OPTIONS[name].group == "events" or name in ("parser", "coreference")]
-    job = replace(job, chosen={name: recorded[name] for name in inherited} | {**job.chosen})
+    inherited = [
+        name for name, option in OPTIONS.items() if option.group == "events" or name in ("parser", "coreference")
+    ]
+    job = replace(job, chosen={name: recorded.get(name) for name in inherited} | {**job.chosen})
     return prepare(job, [read.STAGE, parse.STAGE, apply.stage_of(saved, knowledge, identity)])

@@ -3,11 +3,12 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from dcse_dist.errors import InputError
+from dcse_dist.runtime.store.migrations import current_settings
 from dcse_dist.settings import OPTIONS, check, unknown
 
 _PLACES = ("inputs", "output", "from")
@@ -20,6 +21,7 @@ class Job:
     output: str | None = None
     donor: str | None = None  # another run, whose unchanged partitions are reused
     chosen: Mapping[str, Any] = field(default_factory=dict)  # the settings that the user gave
+    notices: tuple[str, ...] = ()  # of what had to change in a job file
 
     def overridden_by(self, other: "Job") -> "Job":
         chosen = dict(self.chosen)
@@ -30,6 +32,7 @@ class Job:
             other.output or self.output,
             other.donor or self.donor,
             chosen | {**other.chosen},
+            self.notices + other.notices,
         )
 
 
@@ -40,7 +43,8 @@ def load_job(path: str) -> Job:
     """
     try:
         content = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        return _job(_flatten(content), Path(path).absolute().parent)
+        values, notice = current_settings(_flatten(content))
+        return replace(_job(values, Path(path).absolute().parent), notices=(f"{path}: {notice}.",) if notice else ())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -9,7 +9,7 @@ from dcse_dist.pipeline.stages.stage import Stage, all_stages
 from dcse_dist.runtime.store.ids import fingerprint
 from dcse_dist.runtime.store.recipes import Change, Recipe
 from dcse_dist.runtime.store.record import RunRecord, StageRecord
-from dcse_dist.settings import Settings
+from dcse_dist.settings import Settings, resolve
 
 _ADDED, _LOST = "added files", "lost files"
 
@@ -53,7 +53,7 @@ def make_plan(
         if earlier is None:
             steps[stage.name] = _first_step(stage, recipe, offered[number] if offered else None)
             continue
-        changes = recipe.changes(earlier.recipe)
+        changes = _changes(recipe, earlier.recipe, settings)
         own = [change for change in changes if change.kind != "input"]
         inherited = [cause for name in stage.reads for cause in steps[name].causes]
         if not stage.reads and len(own) < len(changes):
@@ -74,13 +74,23 @@ def is_only_upgrade(record: RunRecord, steps: Sequence[Step]) -> bool:
     return kinds == {"revision"} and all(record.is_finished(step.stage.name) for step in steps)
 
 
+def _changes(recipe: Recipe, before: Recipe, settings: Settings) -> list[Change]:
+    """A setting that an upgrade has removed, or has added and the user has left alone, is part of that upgrade."""
+    changes = recipe.changes(before)
+    if not any(change.kind == "revision" for change in changes):
+        return changes
+    defaults = resolve({"preset": settings.preset}).values(recipe.settings)
+    chosen = {name for name, value in recipe.settings.items() if name in before.settings or value != defaults[name]}
+    return [change for change in changes if change.kind != "setting" or change.name in chosen]
+
+
 def _recipe(stage: Stage, settings: Settings, inputs: Mapping[str, str], earlier: StageRecord | None) -> Recipe:
     """Which models a stage needs is known once it has begun. One that this machine lacks counts as unchanged."""
     recipe = stage.recipe(settings, {}, inputs)
     if earlier is None:
         return recipe
     here = stage.models(settings, None, lambda message: None)
-    same = not any(change.kind == "setting" for change in recipe.changes(earlier.recipe))
+    same = not any(change.kind == "setting" for change in _changes(recipe, earlier.recipe, settings))
     used = earlier.recipe.models
     return replace(recipe, models={name: here.get(name, used[name]) for name in used if same or name in here})
 

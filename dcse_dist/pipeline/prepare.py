@@ -10,6 +10,7 @@ from dcse_dist.pipeline.plan import Step, make_plan
 from dcse_dist.pipeline.stages.read import revisions_to_adopt
 from dcse_dist.pipeline.stages.stage import Stage, all_stages
 from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.migrations import current_settings
 from dcse_dist.runtime.store.record import RunRecord, load_record, record_to_continue
 from dcse_dist.settings import APPLY, OPTIONS, STAGES, Settings, resolve
 
@@ -23,6 +24,7 @@ class Prepared:
     files_are_given: bool  # otherwise they are the donor's, and need not exist any more
     donor_record: RunRecord | None
     stages: Sequence[Stage]
+    notices: tuple[str, ...]  # for the user
 
     def plan(self, record: RunRecord) -> list[Step]:
         """A step for every stage, also for those after `--until`."""
@@ -41,7 +43,7 @@ def prepare(job: Job, stages: Sequence[Stage] | None = None) -> Prepared:
     if not job.inputs and not job.donor:
         raise InputError("no input: give files, folders or globs, or --from another run")
     folder, donor = Folder.at(job.output), Folder.at(job.donor) if job.donor else None
-    if donor and (folder.location + "/").startswith(donor.location + "/"):
+    if donor and donor.holds(folder.location):
         raise InputError("--from starts a new run: give another folder with -o")
     donor_record = load_record(donor) if donor else None
     record, stages = record_to_continue(folder), stages or all_stages()
@@ -51,10 +53,27 @@ def prepare(job: Job, stages: Sequence[Stage] | None = None) -> Prepared:
     if donor_record and not job.inputs:
         if not donor_record.is_finished("read"):
             raise InputError(f"{job.donor} has not finished reading its inputs, so it has nothing to start from")
-        inherited = {name: value for name, value in donor_record.settings.items() if OPTIONS[name].group == "input"}
-        settings = resolve(inherited | {**job.chosen}, record.defaults)
+        inherited = {
+            name: donor_record.settings.get(name) for name, option in OPTIONS.items() if option.group == "input"
+        }
+        settings = resolve(inherited | {**job.chosen})
         files = [InputFile(**file) for file in donor_record.inputs]
     else:
-        settings = resolve(job.chosen, record.defaults)
+        settings = resolve(job.chosen)
         files = identify_inputs(job.inputs, record.inputs + (donor_record.inputs if donor_record else []), folder)
-    return Prepared(folder, donor, settings, files, bool(job.inputs), donor_record, stages)
+    _refuse_own_output(folder, settings, files if job.inputs else [])
+    notice = current_settings(record.settings)[1]
+    notices = job.notices or ((f"{folder.location}: {notice}.",) if notice else ())
+    return Prepared(folder, donor, settings, files, bool(job.inputs), donor_record, stages, notices)
+
+
+def _refuse_own_output(folder: Folder, settings: Settings, files: Sequence[InputFile]) -> None:
+    """A run would replace what it has yet to read, and could never be repeated."""
+    if settings.prior and Folder(Folder.at(settings.prior).path("model")).holds(folder.path("model")):
+        raise InputError(
+            f"--prior {settings.prior} is the model that this run would replace. "
+            f"Start a new run with --from {folder.location} -o NEW."
+        )
+    for file in files:
+        if folder.holds(file.path):
+            raise InputError(f"the input {file.path} lies in the run folder {folder.location}: give another with -o")

@@ -17,9 +17,9 @@ from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
 from dcse_dist.runtime.executor.connection import dask_executor
 from dcse_dist.runtime.executor.preflight import check_workers
 from dcse_dist.runtime.progress import Progress, duration
-from dcse_dist.runtime.store.folder import TEMPORARY, Folder
+from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.lease import Lease, hold
-from dcse_dist.runtime.store.partitions import Store, damaged_partition
+from dcse_dist.runtime.store.partitions import Store, damaged_partition, is_result
 from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.runtime.store.record import RunRecord, library_versions, record_to_continue
 from dcse_dist.runtime.store.tables import count_parts
@@ -30,6 +30,8 @@ LEFT_AS_IT_IS = "An earlier version of dcse-dist finished this run, and it stays
 
 def run_job(prepared: Prepared, progress: Progress, overwrite: bool, client: Client | None = None) -> None:
     folder, settings = prepared.folder, prepared.settings
+    for notice in prepared.notices:
+        progress.log(notice)
     steps = prepared.plan(record := record_to_continue(folder))
     if not overwrite and is_only_upgrade(record, prepared.wanted(steps)):
         if damaged := damaged_partition(folder):
@@ -44,15 +46,14 @@ def run_job(prepared: Prepared, progress: Progress, overwrite: bool, client: Cli
     with hold(folder, progress.snapshot, progress.log) as lease, threadpool_limits(1):
         steps = prepared.plan(record := record_to_continue(folder))
         _refuse_loss(steps, folder, overwrite)
-        for abandoned in folder.names(TEMPORARY):
-            folder.remove(abandoned)
+        store = Store(lease, prepared.donor)
+        store.take_stock({name: stage.files for name, stage in record.stages.items()})
         if not record.stages:
             record.save(folder)  # for `dcse status`, while a batch queue keeps the workers waiting
         with dask_executor(settings, client, progress, folder, partial(default_workers, prepared, steps)) as executor:
-            store = Store(lease, prepared.donor)
             check_workers(executor, store, [file.path for file in prepared.files if prepared.files_are_given])
             # Only now, so that a cluster that cannot work costs no result.
-            _discard_outdated(record, steps, lease, progress)
+            _discard_outdated(record, steps, store, progress)
             _record_job(record, prepared, steps, progress)
             context = StageContext(settings, Recipe(), {}, prepared.files, store, executor)
             run_stages([(step.stage, step.recipe) for step in prepared.wanted(steps)], context, record)
@@ -78,7 +79,7 @@ def _run_stage(stage: Stage, context: StageContext, record: RunRecord) -> Outcom
         _save(record, lease)
     entry = record.stages[stage.name]
     outcome = replace(stage.function(context), recipe=context.recipe)
-    context.store.prune(stage.name, stage.writes, [*outcome.receipts, *outcome.others])
+    context.store.prune(stage.name, receipts := [*outcome.receipts, *outcome.others])
     seconds = time.perf_counter() - began
     verb = "checked" if (entry.fingerprint, entry.counts) == (outcome.fingerprint, outcome.counts) else "done"
     if verb == "done":
@@ -88,7 +89,8 @@ def _run_stage(stage: Stage, context: StageContext, record: RunRecord) -> Outcom
         for later in record.stages.keys() & order[order.index(stage.name) + 1 :] if was_finished else ():
             record.stages[later].finished = False
     entry.finished, entry.fingerprint, entry.counts = True, outcome.fingerprint, outcome.counts
-    entry.recipe, entry.parts = context.recipe, count_parts(lease.folder, stage.results)
+    entry.files = sorted(file for receipt in receipts for file in receipt.files if is_result(file))
+    entry.recipe, entry.parts = context.recipe, count_parts(stage.results, entry.files)
     _save(record, lease)
     context.log(f"{stage.name}: {verb} in {duration(seconds)}; {_headline(stage, outcome.counts)}")
     return outcome
@@ -115,17 +117,17 @@ def _refuse_loss(steps: list[Step], folder: Folder, overwrite: bool) -> None:
         )
 
 
-def _discard_outdated(record: RunRecord, steps: list[Step], lease: Lease, progress: Progress) -> None:
+def _discard_outdated(record: RunRecord, steps: list[Step], store: Store, progress: Progress) -> None:
     """The record keeps its old recipes meanwhile, so that after a crash the same plan is made again."""
     outdated = [step for step in steps if step.outdates]
     for step in outdated:
         record.stages[step.stage.name].finished = False
         if any(cause.kind == "revision" for cause in step.causes):
             progress.log(f"{step.stage.name}: {step.reason}")
-    _save(record, lease)
-    # The incremental stages replace their own, a partition at a time.
-    for name in (name for step in outdated if not step.stage.incremental for name in step.stage.results):
-        lease.folder.remove(name.rstrip("/"))
+    _save(record, store.lease)
+    for step in outdated:
+        if not step.stage.incremental:  # those replace their own, a partition at a time
+            store.remove_results(step.stage.name)
 
 
 def _record_job(record: RunRecord, prepared: Prepared, steps: list[Step], progress: Progress) -> None:

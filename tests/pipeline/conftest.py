@@ -65,6 +65,12 @@ def run(dcse, model):
     return lambda *arguments, status=0: dcse("run", *model, *arguments, status=status)
 
 
+@pytest.fixture(autouse=True)
+def plan_alone(monkeypatch):
+    """A dry run takes no sample. test_estimate.py overrides this."""
+    monkeypatch.setattr("dcse_dist.cli.dry_run.estimate", lambda *_: None)
+
+
 @pytest.fixture
 def trap(tmp_path):
     return Trap(tmp_path / "trap")

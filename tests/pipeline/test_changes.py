@@ -95,16 +95,16 @@ def test_more_sweeps_go_on_from_the_last(run, corpus, reference, tmp_path):
 
 
 def test_a_stop_while_outdated_results_are_removed_leaves_none_for_good(run, dcse, corpus, finished, monkeypatch):
-    remove = Folder.remove
+    remove = Folder.remove_file
 
     def stop_at_predictions(folder, name):
-        if name == "predictions":
+        if name.startswith("predictions/"):
             raise KeyboardInterrupt
         remove(folder, name)
 
     command = (corpus.folder, "-o", finished, "--max-gap", "0", "--until", "pair", "--overwrite")
     with monkeypatch.context() as patch:
-        patch.setattr(Folder, "remove", stop_at_predictions)
+        patch.setattr(Folder, "remove_file", stop_at_predictions)
         run(*command, status=1)
     assert json.loads(dcse("status", finished, "--json"))["stages"]["evaluate"]["state"] != "finished"
     run(*command)

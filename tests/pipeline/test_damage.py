@@ -25,7 +25,6 @@ def test_a_resume_mends_damage_anywhere(run, corpus, reference, finished):
         os.truncate(max(finished.glob(pattern)), 10)
     for pattern in ("pairs/*", "metrics.json"):
         min(finished.glob(pattern)).unlink()
-    shutil.copy(min(finished.glob("extractions/*")), finished / "extractions/stray.parquet")
     run(corpus.folder, "-o", finished)
     assert differences(finished, reference) == []
 

@@ -15,6 +15,11 @@ TALE = "The king was old. He mounted his horse and rode off, and then he fell il
 
 
 @pytest.fixture
+def plan_alone():
+    """Here a dry run does take its sample."""
+
+
+@pytest.fixture
 def tales(tmp_path):
     path = tmp_path / "tales.jsonl"
     path.write_text("".join(json.dumps({"text": TALE * 50}) + "\n" for _ in range(1000)))

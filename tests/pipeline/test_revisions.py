@@ -22,10 +22,10 @@ def test_every_setting_that_changes_a_result_belongs_to_a_stage():
     assert [stage.name for stage in all_stages()] == list(STAGES)
 
 
-def test_neutral_settings_and_a_patch_release_change_no_recipe():
+def test_unset_settings_and_a_patch_release_change_no_recipe():
     later = replace(
         RECIPE,
-        settings={"max_distance": "any", "group_column": None, "parser": "stanza"},
+        settings={"group_column": None, "parser": "stanza"},
         models={"parser's model": MODEL | {"version": "1.15.2"}},
     )
     assert later.changes(RECIPE) == [] and later.fingerprint == RECIPE.fingerprint
@@ -34,7 +34,7 @@ def test_neutral_settings_and_a_patch_release_change_no_recipe():
 def test_each_ingredient_changes_a_recipe_and_is_named():
     changed = {
         "an upgrade changed the parser (revision 1 to 2)": {"revisions": {"parser": 2}},
-        "max_distance changed from any to 3": {"settings": {"parser": "stanza", "max_distance": 3}},
+        "max_distance changed from None to 3": {"settings": {"parser": "stanza", "max_distance": 3}},
         "the parser's model changed": {"models": {"parser's model": MODEL | {"checksum": "abd"}}},
         "the output of read changed": {"inputs": {"read": "2"}},
     }
@@ -44,8 +44,9 @@ def test_each_ingredient_changes_a_recipe_and_is_named():
 
 
 def test_a_resume_after_an_upgrade_keeps_no_old_partition(run, corpus, reference, tmp_path, monkeypatch):
+    """Even if it has added settings to the stage, and removed one."""
     with monkeypatch.context() as patch:
-        patch.setattr(pair, "STAGE", replace(pair.STAGE, revisions={"event rules": 0}))
+        patch.setattr(pair, "STAGE", replace(pair.STAGE, revisions={"event rules": 0}, settings=("unit", "seed")))
         run(corpus.folder, "-o", tmp_path, "--until", "pair")
     parses, pairs = stamps(tmp_path, "parses"), stamps(tmp_path, "pairs")
     plan = run(corpus.folder, "-o", tmp_path, "--dry-run")

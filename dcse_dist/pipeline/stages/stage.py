@@ -59,7 +59,7 @@ def _no_models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Lo
 class Stage:
     name: str
     reads: tuple[str, ...]  # earlier stages; with none, the input files
-    writes: tuple[str, ...]  # files, folders/ and prefixes- in the run
+    writes: tuple[str, ...]  # the files and folders/ that it makes for users
     settings: tuple[str, ...]
     revisions: Mapping[str, int]  # by the code that each stands for. Raise one when that code's output changes.
     function: Callable[[StageContext], Outcome]

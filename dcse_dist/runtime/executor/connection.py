@@ -1,9 +1,10 @@
-"""Getting a Dask client: the caller's, one for a running scheduler, or local processes on loopback."""
+"""Getting a Dask client: the caller's, one for a running scheduler, or local processes that admit nobody else."""
 
 import concurrent.futures
 import json
 import logging
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -23,6 +24,7 @@ from dcse_dist.runtime.executor.cluster import Cluster
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.locations import storage_errors
 from dcse_dist.settings import Settings
 
 _ATTEMPT_SECONDS = 30.0
@@ -31,6 +33,9 @@ _LOCAL_CONFIG = {
     "distributed.deploy.lost-worker-timeout": "7d",
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
+    # Dask's HTTP ports cannot be closed, and ask for no key. So they serve nothing.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
 }
 
 
@@ -67,7 +72,8 @@ def connect(
                     client.close(timeout=2)
     else:
         with (
-            dask.config.set(_LOCAL_CONFIG),
+            _private_folder() as scratch,
+            dask.config.set(_LOCAL_CONFIG | {"temporary-directory": scratch}),
             _local(settings.workers or default_workers()) as cluster,
             Client(cluster, set_as_default=False, direct_to_workers=True) as client,
         ):
@@ -77,6 +83,12 @@ def connect(
 def workers_that_fit(gibibytes: int) -> int:
     """One a core, as far as this machine has that much memory for each."""
     return int(max(1, min(CPU_COUNT, MEMORY_LIMIT // (gibibytes * 2**30))))
+
+
+def _private_folder() -> tempfile.TemporaryDirectory[str]:
+    """Dask imports from its scratch folder, which by default lies in one that another user may have made."""
+    with storage_errors("write to", "the folder for temporary files ($TMPDIR)"):
+        return tempfile.TemporaryDirectory(prefix="dcse-", ignore_cleanup_errors=True)
 
 
 def _local(workers: int) -> LocalCluster:
@@ -89,6 +101,7 @@ def _local(workers: int) -> LocalCluster:
             n_workers=workers,
             threads_per_worker=1,
             host="127.0.0.1",
+            security=True,  # a key of this run's own: loopback alone admits every user of the machine
             dashboard_address="127.0.0.1:0",
             worker_dashboard_address=None,
             scheduler_kwargs={"dashboard": False},

@@ -39,6 +39,11 @@ def checksum(data: bytes | pa.Buffer) -> str:
     return f"{len(data)}-{zlib.crc32(data):08x}"
 
 
+def is_inside(name: str) -> bool:
+    """For a name that a stored file gives, which anyone may have written."""
+    return not {"", ".", ".."} & set(name.split("/"))
+
+
 @dataclass(frozen=True)
 class Folder:
     """Names are relative to the folder, so that it can be moved. It holds no credentials: each process has its own."""
@@ -71,6 +76,11 @@ class Folder:
     def path(self, name: str) -> str:
         return posixpath.join(self.location, name)
 
+    def holds(self, location: str) -> bool:
+        """Whether that is this folder or lies in it, also by way of a symbolic link."""
+        own, other = (path if "://" in path else os.path.realpath(path) for path in (self.location, location))
+        return (other + "/").startswith(own + "/")
+
     def exists(self, name: str) -> bool:
         return self.kind(name) is not None
 
@@ -96,6 +106,16 @@ class Folder:
         with storage_errors("remove", self.path(name)), suppress(FileNotFoundError):
             self.filesystem.rm(self.path(name), recursive=True)
 
+    def remove_file(self, name: str) -> None:
+        with storage_errors("remove", self.path(name)), suppress(FileNotFoundError):
+            self.filesystem.rm_file(self.path(name))
+
+    def remove_if_empty(self, name: str) -> None:
+        """An object store has no empty folders."""
+        if self.is_local:
+            with suppress(OSError):
+                os.rmdir(self.path(name))
+
     def write(self, name: str, data: bytes | pa.Buffer) -> str:
         """Returns the checksum."""
         with storage_errors("write", self.path(name)):
@@ -103,15 +123,19 @@ class Folder:
         return checksum(data)
 
     def write_fleeting(self, name: str, data: bytes) -> None:
-        """For a new name in `TEMPORARY` that nobody knows yet. It need not outlast a crash, which spares a sync."""
+        """For a file that is empty, or that nobody knows of yet. It needs no draft and no sync."""
         with storage_errors("write", self.path(name)):
             if self.is_local:
-                os.makedirs(self.path(TEMPORARY), exist_ok=True)
+                os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
             self.filesystem.pipe_file(self.path(name), data)
 
     def read(self, name: str) -> bytes:
-        with self._reading(name):
-            return bytes(self.filesystem.cat_file(self.path(name)))
+        """Only a missing file is damage here. Storage that fails or is busy says nothing about the file."""
+        with storage_errors("read", self.path(name)):
+            try:
+                return bytes(self.filesystem.cat_file(self.path(name)))
+            except FileNotFoundError:
+                raise self.damaged(name, "it is missing") from None
 
     def read_json(self, name: str) -> Any:
         with self._reading(name):
@@ -119,10 +143,11 @@ class Folder:
 
     def read_arrays(self, name: str) -> dict[str, np.ndarray]:
         with self._reading(name), np.load(io.BytesIO(self.read(name))) as arrays:
-            return dict(arrays)
+            # NumPy before 2.2 stores this argument of `savez` as an array, and stored files may have it.
+            return {key: arrays[key] for key in arrays if key != "allow_pickle"}
 
     def read_table(self, name: str, columns: Sequence[str] | None = None, schema: pa.Schema | None = None) -> pa.Table:
-        """Columns of `schema` that the file lacks, as one of an earlier format may, are null."""
+        """Columns of `schema` that the file lacks are null."""
         with self._parquet(name) as file:
             return _completed(file.read(columns, use_threads=False), columns, schema)
 
@@ -154,6 +179,8 @@ class Folder:
             except (MemoryError, PermissionError, ConnectionError, TimeoutError):
                 raise  # these say nothing about the file
             except (OSError, ValueError, EOFError, zipfile.BadZipFile, pa.ArrowException) as error:
+                if getattr(error, "errno", None):  # from the storage, as S3's 503 is; a decoder's errors have none
+                    raise
                 raise self.damaged(name, error) from None
 
     def damaged(self, name: str, cause: object) -> DamagedError:
@@ -208,5 +235,5 @@ def array_bytes(array: np.ndarray) -> bytes:
 def arrays_bytes(arrays: Mapping[str, np.ndarray]) -> bytes:
     """A zip of .npy files. Its checksums are verified at every read."""
     buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
+    np.savez(buffer, **arrays)  # type: ignore[arg-type]
     return buffer.getvalue()

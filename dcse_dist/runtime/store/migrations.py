@@ -1,18 +1,23 @@
-"""Folders of format 1 in today's terms.
+"""What earlier releases stored, in today's terms. No other module knows of formats.
 
-They are translated as they are read, so opening one writes nothing. An upgrade saves the translated run.json in
+A folder is translated as it is read, so opening one writes nothing. An upgrade saves the translated run.json in
 one step, and then makes each partition anew from what is there; a kill costs no more than in any run.
 """
 
+import posixpath
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from dcse_dist.errors import InputError
 from dcse_dist.runtime.store.folder import DamagedError, Folder
 from dcse_dist.runtime.store.ids import fingerprint
+from dcse_dist.runtime.store.recipes import Recipe
 
-_REVISIONS = {
+FORMAT_VERSION = 3
+
+_REVISIONS_OF_1 = {
     "read": ("readers",),
     "parse": ("parser", "resolver"),
     "pair": ("event rules",),
@@ -20,47 +25,83 @@ _REVISIONS = {
     "evaluate": ("evaluation",),
     "report": ("rules",),
 }
-# Pairs in the text's order were a fault of the default preset and no choice, so an upgrade mends them.
-_DEFAULTS = {"objective": "capped", "order": "time"}
+_PARSERS_OF_1 = (("spacy", "rules"), ("stanza", "rules"), ("stanza", "neural"))
+_TABLES_OF_2 = {
+    "read": ("documents",),
+    "parse": ("parses",),
+    "pair": ("events", "actors", "pairs"),
+    "evaluate": ("extractions", "predictions"),
+    "report": ("rules", "subtrees", "matches", "event_types", "scripts", "script_events", "links"),
+    "apply": ("events", "event_types", "actors", "pairs", "matches", "script_matches"),
+}
+_FILE_OF_2 = re.compile(r"(([0-9a-f]{16}(x\d+)?|train|test)-)?\d{5}(-\d{6}-[0-9a-f]{12})?\.parquet")
+_OF_CAPPED = ("word_cost", "start", "sampler", "beta_per_pair")  # they mean something else, or nothing, without it
 
 
-def record_from_1(content: dict[str, Any], folder: Folder) -> dict[str, Any]:
+def current_record(content: Any, folder: Folder) -> Any:
+    """The content of a run.json."""
+    version = content["format_version"]
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder.location} has format_version {version}, and this dcse-dist reads up to {FORMAT_VERSION}. "
+            "Upgrade dcse-dist to open it."
+        )
+    if version == 1:
+        content = _record_from_1(content, folder)
+    return _record_from_2(content, folder, exact_parts=version == 2) if version <= 2 else content
+
+
+def current_settings(values: Mapping[str, Any]) -> tuple[dict[str, Any], str | None]:
+    """Those of a job file or a run, and a line for the user if they had to change."""
+    if values.get("objective") != "capped":
+        return dict(values), None
+    kept = {name: value for name, value in values.items() if name not in _OF_CAPPED}
+    dropped = ", ".join(name for name in _OF_CAPPED if values.get(name) is not None)
+    notice = "the objective capped can no longer be trained, so a new fit is contrastive"
+    return kept | {"objective": "contrastive"}, notice + (f", without its {dropped}" if dropped else "")
+
+
+def current_receipt(content: Any, folder: Folder) -> Any:
+    """One of format 1 gets a recipe that equals none of today's. If it lists trees, that names their parser."""
+    if "recipe" in content:
+        return content
+    stage = content["name"].partition("/")[0]
+    recipe = {"revisions": dict.fromkeys(_REVISIONS_OF_1[stage], 1), "inputs": {"partition": content["fingerprint"]}}
+    if stage == "parse":
+        recipe |= _parser_of_1(content["notes"].get("method"), folder)
+    return {name: content[name] for name in ("name", "files", "counts", "notes")} | {"recipe": recipe}
+
+
+def _parser_of_1(mark: str | None, folder: Folder) -> dict[str, Any]:
+    """The mark is a fingerprint of the settings and of the model that run.json names."""
+    with suppress(DamagedError):
+        model = folder.read_json("run.json")["parser"]
+        for parser, coreference in _PARSERS_OF_1:
+            settings = {"parser": parser, "coreference": coreference}
+            if model and fingerprint(settings, model) == mark:
+                return {"settings": settings, "models": {"parser's model": model}}
+    return {}
+
+
+def _record_from_1(content: dict[str, Any], folder: Folder) -> dict[str, Any]:
     stages = {}
     for name, stage in content["stages"].items():
-        recipe = {"revisions": dict.fromkeys(_REVISIONS[name], 1), "settings": dict(stage["settings"])}
+        recipe = {"revisions": dict.fromkeys(_REVISIONS_OF_1[name], 1), "settings": dict(stage["settings"])}
         if name == "read":
+            recipe["settings"]["items"] = "sentences"
             recipe["inputs"] = {"files": fingerprint([file["checksum"] for file in content["inputs"]])}
-        elif name == "pair" and content["settings"]["preset"] != "paper":
-            recipe["settings"]["order"] = _DEFAULTS["order"]
         elif name == "parse" and content["parser"]:
             recipe["models"] = {"parser's model": content["parser"]}
         elif vectors := recipe["settings"].pop("vectors", None):
             recipe["models"] = {"word vectors": {"name": vectors, "checksum": vectors}}
         left_out_of_export = name == "evaluate" and "read" not in content["stages"]
-        parts = _parts(name, stage["counts"], folder) if stage["finished"] and not left_out_of_export else {}
+        parts = _parts_of_1(name, stage["counts"], folder) if stage["finished"] and not left_out_of_export else {}
         stages[name] = stage | {"recipe": recipe, "parts": parts}
-    return content | {"format_version": 2, "defaults": _DEFAULTS, "stages": stages}
+    return content | {"stages": stages}
 
 
-def receipt_from_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Its recipe equals none of today's, so the partition serves only those who ask for this very receipt."""
-    recipe = {"revisions": {"format": 1}, "inputs": {"partition": content["fingerprint"]}}
-    return {name: content[name] for name in ("name", "files", "counts", "notes")} | {"recipe": recipe}
-
-
-def parser_marks_of_1(folder: Folder, settings: Mapping[str, str], model: Mapping[str, str]) -> set[str]:
-    """What a parse receipt of format 1 has as its note `method` if this parser made it.
-
-    The mark includes the version of stanza, which may have changed since while its model has not.
-    """
-    identities = [model]
-    with suppress(DamagedError):
-        identities.append(folder.read_json("run.json")["parser"] or model)
-    return {fingerprint(settings, identity) for identity in identities if identity["checksum"] == model["checksum"]}
-
-
-def _parts(stage: str, counts: Mapping[str, int], folder: Folder) -> dict[str, int]:
-    """How many files each table has: a receipt each, where work/ is still there."""
+def _parts_of_1(stage: str, counts: Mapping[str, int], folder: Folder) -> dict[str, int]:
+    """How many files each table has at least: a receipt each, where work/ is still there."""
 
     def receipts(pattern: str = "") -> int:
         return max(1, sum(bool(re.search(pattern, name)) for name in folder.names(f"work/receipts/{stage}")))
@@ -77,3 +118,22 @@ def _parts(stage: str, counts: Mapping[str, int], folder: Folder) -> dict[str, i
         case "report":
             return {"rules": receipts("/rank-")}
     return {"trace": 1}
+
+
+def _record_from_2(content: dict[str, Any], folder: Folder, exact_parts: bool) -> dict[str, Any]:
+    """It did not list its files, so they are known by the form of their names.
+
+    Its fingerprints of recipes left some settings out, so they are taken anew.
+    """
+    stages: dict[str, Any] = {}
+    for name, stage in content["stages"].items():
+        files = ["trace.parquet"] if "trace" in stage["parts"] else []
+        for table in _TABLES_OF_2.get(name, ()):
+            ours = [file for file in folder.names(table) if _FILE_OF_2.fullmatch(posixpath.basename(file))]
+            files += ours[: stage["parts"].get(table) if exact_parts else None]
+        recipe = stage["recipe"] | {"settings": current_settings(stage["recipe"]["settings"])[0]}
+        for earlier in stages.keys() & recipe.get("inputs", ()):
+            recipe["inputs"][earlier] = Recipe(**stages[earlier]["recipe"]).fingerprint
+        stages[name] = stage | {"files": files, "recipe": recipe}
+    kept = {name: value for name, value in content.items() if name != "defaults"}
+    return kept | {"format_version": FORMAT_VERSION, "stages": stages}

@@ -5,21 +5,33 @@ were made by, and their checksums. A partition is made again only if one of thos
 """
 
 import os
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
 
-from dcse_dist.runtime.store.folder import DamagedError, Folder, checksum, json_bytes, parquet_bytes
+from dcse_dist.runtime.store.claims import CLAIMS, claim, claimed, remove_claimed
+from dcse_dist.runtime.store.folder import (
+    TEMPORARY,
+    DamagedError,
+    Folder,
+    checksum,
+    is_inside,
+    json_bytes,
+    parquet_bytes,
+)
 from dcse_dist.runtime.store.lease import Lease
-from dcse_dist.runtime.store.migrations import receipt_from_1
+from dcse_dist.runtime.store.migrations import current_receipt
 from dcse_dist.runtime.store.recipes import Recipe
-from dcse_dist.settings import STAGES
+from dcse_dist.settings import APPLY, STAGES
 
 RECEIPTS = "work/receipts"
+_ALL_CLAIMED = f"{CLAIMS}/complete"
+_TEMPORARY_FILE = re.compile(rf"{TEMPORARY}/[0-9a-f]{{32}}(\.function)?")
 
 
 @dataclass(frozen=True)
@@ -41,12 +53,14 @@ class Output:
     """A partition in the making."""
 
     lease: Lease
+    stage: str
     files: dict[str, str] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
     notes: dict[str, Any] = field(default_factory=dict)
 
     def write(self, name: str, data: bytes | pa.Buffer) -> None:
         self.lease.check()
+        claim(self.lease.folder, self.stage, name)
         self.files[name] = self.lease.folder.write(name, data)
 
     def write_table(self, name: str, table: pa.Table, schema: pa.Schema) -> None:
@@ -82,7 +96,7 @@ class Store:
 
     def make(self, name: str, recipe: Recipe, make: Callable[[Output], None]) -> Receipt:
         """Make the partition, whether or not it exists."""
-        make(output := Output(self.lease))
+        make(output := Output(self.lease, _stage_of(name)))
         return replace(
             self._commit(Receipt(name, recipe, output.files, dict(output.counts), output.notes)), is_new=True
         )
@@ -95,6 +109,8 @@ class Store:
     def _take_over(self, name: str, recipe: Recipe) -> Receipt | None:
         """The copies are checked, not the originals: the donor may be running, and replace those meanwhile."""
         if self.donor and (receipt := stored_receipt(self.donor, name, recipe)):
+            for file in receipt.files:
+                claim(self.folder, _stage_of(name), file)
             with suppress(DamagedError):
                 if all(self._copy(self.donor, file) == expected for file, expected in receipt.files.items()):
                     return receipt
@@ -109,18 +125,44 @@ class Store:
                 return checksum(self.folder.read(name))
         return self.folder.write(name, donor.read(name))
 
-    def prune(self, stage: str, prefixes: Sequence[str], receipts: Sequence[Receipt]) -> None:
-        """Remove the stage's other receipts, and the files under `prefixes` that these do not list."""
+    def prune(self, stage: str, receipts: Sequence[Receipt]) -> None:
+        """Remove the stage's other receipts, and the files that it has written and these do not list."""
         self.lease.check()
-        kept = {file for receipt in receipts for file in (*receipt.files, f"{RECEIPTS}/{receipt.name}.json")}
-        for prefix in (f"{RECEIPTS}/{stage}/", *prefixes):
-            for name in self.folder.names(prefix.rpartition("/")[0]):
-                if name.startswith(prefix) and name not in kept:
-                    self.folder.remove(name)
+        for name in set(partition_names(self.folder, stage)) - {receipt.name for receipt in receipts}:
+            if stored_receipt(self.folder, name):
+                self.folder.remove_file(f"{RECEIPTS}/{name}.json")
+        kept = {file for receipt in receipts for file in receipt.files}
+        remove_claimed(self.folder, stage, sorted(set(claimed(self.folder, stage)) - kept))
+
+    def remove_results(self, stage: str) -> None:
+        """What the stage has written outside work/."""
+        self.lease.check()
+        remove_claimed(self.folder, stage, filter(is_result, claimed(self.folder, stage)))
+
+    def take_stock(self, recorded: Mapping[str, Sequence[str]]) -> None:
+        """Clear away abandoned drafts. In a folder without claims, claim what the receipts and run.json list."""
+        for name in filter(_TEMPORARY_FILE.fullmatch, self.folder.names(TEMPORARY)):
+            self.folder.remove_file(name)
+        if self.folder.exists(_ALL_CLAIMED):
+            return
+        for stage in (*STAGES, APPLY):
+            receipts = filter(None, (stored_receipt(self.folder, name) for name in partition_names(self.folder, stage)))
+            for file in {*recorded.get(stage, ()), *(file for receipt in receipts for file in receipt.files)}:
+                claim(self.folder, stage, file)
+        self.folder.write(_ALL_CLAIMED, b"")
+
+
+def is_result(file: str) -> bool:
+    return not file.startswith("work/")
+
+
+def _stage_of(partition: str) -> str:
+    return partition.partition("/")[0]
 
 
 def partition_names(folder: Folder, stage: str) -> list[str]:
-    return [name.removeprefix(f"{RECEIPTS}/").removesuffix(".json") for name in folder.names(f"{RECEIPTS}/{stage}")]
+    files = (name for name in folder.names(f"{RECEIPTS}/{stage}") if name.endswith(".json"))
+    return [name.removeprefix(f"{RECEIPTS}/").removesuffix(".json") for name in files]
 
 
 def damaged_partition(folder: Folder) -> str | None:
@@ -139,10 +181,10 @@ def intact_receipt(folder: Folder, name: str, recipe: Recipe | None = None) -> R
 
 def stored_receipt(folder: Folder, name: str, recipe: Recipe | None = None) -> Receipt | None:
     with suppress(DamagedError, KeyError, TypeError):
-        content = folder.read_json(f"{RECEIPTS}/{name}.json")
-        content = content if "recipe" in content else receipt_from_1(content)
+        content = current_receipt(folder.read_json(f"{RECEIPTS}/{name}.json"), folder)
         receipt = Receipt(**content | {"recipe": Recipe(**content["recipe"])})
-        return None if recipe and recipe.changes(receipt.recipe) else receipt
+        if all(map(is_inside, receipt.files)) and not (recipe and recipe.changes(receipt.recipe)):
+            return receipt
     return None
 
 

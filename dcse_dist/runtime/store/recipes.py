@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from dcse_dist.runtime.store.ids import fingerprint
-from dcse_dist.settings import OPTIONS
 
 Identity = Mapping[str, str]  # of a model: `name`, `checksum` and perhaps `version`. Only the checksum counts.
 
@@ -41,7 +40,7 @@ class Recipe:
             numbers = f"revision {old['revision'].get(name)} to {new['revision'].get(name)}"
             found.append(Change("revision", name, f"an upgrade changed the {name} ({numbers})"))
         for name in changed["setting"]:
-            then, now = (values["setting"].get(name, _neutral(name)) for values in (old, new))
+            then, now = (values["setting"].get(name) for values in (old, new))
             found.append(Change("setting", name, f"{name} changed from {then} to {now}"))
         found += [Change("model", name, f"the {name} changed") for name in changed["model"]]
         return found + [Change("input", name, f"the output of {name} changed") for name in changed["input"]]
@@ -57,14 +56,10 @@ class Recipe:
         return Recipe(kept[0], kept[1], kept[2], self.inputs)
 
     def _ingredients(self) -> dict[str, dict[str, Any]]:
-        """A setting at its neutral value is left out, so that a recipe from before it existed is the same."""
+        """A setting that is None is left out, so that a recipe from before it existed is the same."""
         return {
             "revision": dict(self.revisions),
-            "setting": {name: value for name, value in self.settings.items() if value != _neutral(name)},
+            "setting": {name: value for name, value in self.settings.items() if value is not None},
             "model": {name: identity["checksum"] for name, identity in self.models.items()},
             "input": dict(self.inputs),
         }
-
-
-def _neutral(name: str) -> Any:
-    return OPTIONS[name].neutral if name in OPTIONS else None

@@ -7,11 +7,9 @@ from typing import Any
 from dcse_dist.errors import InputError
 from dcse_dist.runtime.store.folder import DamagedError, Folder, json_bytes
 from dcse_dist.runtime.store.lease import LEASES
-from dcse_dist.runtime.store.migrations import record_from_1
+from dcse_dist.runtime.store.migrations import FORMAT_VERSION, current_record
 from dcse_dist.runtime.store.recipes import Recipe
-from dcse_dist.settings import defaults_of_today
 
-FORMAT_VERSION = 2
 RECORD = "run.json"
 PARSER_MODEL = "parser's model"  # its name in a recipe
 _LIBRARIES = ("dcse-dist", "dask", "distributed", "numba", "numpy", "scipy", "pyarrow", "spacy", "stanza", "gensim")
@@ -26,13 +24,13 @@ class StageRecord:
     seconds: float = 0.0  # of the invocation that finished the stage
     recipe: Recipe = field(default_factory=Recipe)
     parts: dict[str, int] = field(default_factory=dict)  # how many files each of its tables has
+    files: list[str] = field(default_factory=list)  # all that it wrote outside work/
 
 
 @dataclass
 class RunRecord:
     format_version: int = FORMAT_VERSION
     settings: dict[str, Any] = field(default_factory=dict)
-    defaults: dict[str, Any] = field(default_factory=defaults_of_today)  # when the run began; it resumes under them
     libraries: dict[str, str] = field(default_factory=dict)
     inputs: list[dict[str, Any]] = field(default_factory=list)
     parser: dict[str, str] | None = None  # the model that made parses/
@@ -60,14 +58,7 @@ def load_record(folder: Folder) -> RunRecord:
     if not folder.exists(RECORD):
         raise InputError(f"{folder.location} is not a run: it has no {RECORD}")
     try:
-        content = folder.read_json(RECORD)
-        if content["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{folder.location} has format_version {content['format_version']}, and this dcse-dist reads up to "
-                f"{FORMAT_VERSION}. Upgrade dcse-dist to open it."
-            )
-        if content["format_version"] == 1:
-            content = record_from_1(content, folder)
+        content = current_record(folder.read_json(RECORD), folder)
         stages = content["stages"].items()
         stages = {name: StageRecord(**stage | {"recipe": Recipe(**stage["recipe"])}) for name, stage in stages}
         return RunRecord(**content | {"stages": stages})

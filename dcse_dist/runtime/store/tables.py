@@ -1,6 +1,7 @@
 """A run's tables as their readers see them: whole, finished, and with today's columns."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.errors import InputError
+from dcse_dist.runtime.store.claims import CLAIMS, claimed
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import RunRecord, load_record
 from dcse_dist.runtime.store.schemas import APPLIED_TABLES, TABLES
@@ -15,18 +17,22 @@ from dcse_dist.settings import APPLY, STAGES
 
 
 def partitions(folder: Folder, table: str) -> list[str]:
-    """The table's files. If its stage has finished, all that the stage wrote must be there."""
-    files = _files(folder, table)
-    written = _parts(load_record(folder)).get(table, 0)
-    if len(files) < written:
-        raise folder.damaged(table, f"it has {len(files):,} of its {written:,} files")
+    """The table's files, without any that a user has put beside them. Of a finished stage, all must be there."""
+    files, record = _files(folder, table), load_record(folder)
+    if not (stage := next((one for one in record.stages.values() if one.finished and table in one.parts), None)):
+        if folder.exists(CLAIMS):
+            return sorted({file for name in record.stages for file in claimed(folder, name)}.intersection(files))
+        return files
+    files = sorted(set(stage.files).intersection(files))
+    if len(files) < stage.parts[table]:
+        raise folder.damaged(table, f"it has {len(files):,} of its {stage.parts[table]:,} files")
     return files
 
 
-def count_parts(folder: Folder, results: Iterable[str]) -> dict[str, int]:
-    """The number of files of each table among a stage's results."""
-    names = (name.removesuffix("/").removesuffix(".parquet") for name in results)
-    return {name: len(_files(folder, name)) for name in names if name in APPLIED_TABLES}
+def count_parts(results: Iterable[str], files: Iterable[str]) -> dict[str, int]:
+    """How many of the `files` each table among the `results` has."""
+    counts = Counter(map(_table_of, files))
+    return {name: counts[name] for name in map(_table_of, results) if name in APPLIED_TABLES}
 
 
 def require_table(folder: Folder, name: str) -> None:
@@ -83,6 +89,10 @@ def event_labels(folder: Folder, name: str) -> pa.ChunkedArray:
 def _files(folder: Folder, table: str) -> list[str]:
     alone = f"{table}.parquet"
     return [alone] if folder.exists(alone) else [name for name in folder.names(table) if name.endswith(".parquet")]
+
+
+def _table_of(name: str) -> str:
+    return name.partition("/")[0].removesuffix(".parquet")
 
 
 def _parts(record: RunRecord) -> dict[str, int]:
