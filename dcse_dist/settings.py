@@ -37,7 +37,6 @@ class Option:
     kind: type | tuple[str, ...]  # a type, or the choices
     help: str
     least: float = 0  # numbers only; a float with the least value 0 must exceed it
-    neutral: Any = None  # the value that gives what runs did before the setting existed
     word: str | None = None  # what a number may be instead, for no limit
 
 
@@ -62,15 +61,15 @@ class Settings:
     text_column: str | None = _setting(None, "input", str, "the column that holds a document's text; A,B joins several")
     separator: str | None = _setting(None, "input", str, "a line that ends a document inside a text file")
     pair_columns: tuple[str, ...] | None = _setting(None, "input", tuple, "LEFT,RIGHT: the input is a table of ready-made pairs")  # noqa: E501
-    items: str = _setting("sentences", "input", ITEMS, "what the cells of the pair columns hold", neutral="sentences")
+    items: str = _setting("sentences", "input", ITEMS, "what the cells of the pair columns hold")
     group_column: str | None = _setting(None, "input", str, "documents that share this field are one group: one side of the split, one vote")  # noqa: E501
     parser: str = _setting("spacy", "input", ("spacy", "stanza"), "for input that is not parsed yet")
     coreference: str = _setting("rules", "input", ("rules", "neural"), "neural is stanza's model")
 
     unit: str = _setting("clause", "events", ("sentence", "clause"), "what an event is")
     max_gap: int = _setting(2, "events", int, "events of the protagonist that may lie between the two")
-    max_distance: int | str = _setting(3, "events", int, "sentences that a pair's events may be apart, or any", neutral="any", word="any")  # noqa: E501
-    order: str = _setting("time", "events", ("time", "text"), "of an actor's events: as cues such as after say, or as they are told", neutral="text")  # noqa: E501
+    max_distance: int | str = _setting(3, "events", int, "sentences that a pair's events may be apart, or any", word="any")  # noqa: E501
+    order: str = _setting("time", "events", ("time", "text"), "of an actor's events: as cues such as after say, or as they are told")  # noqa: E501
     protagonist: str = _setting("mask", "events", ("mask", "keep"), "write X for it, or keep its words")
 
     vectors: str = _setting("en_core_web_lg", "model", str, "a spaCy or gensim name, or a word2vec, GloVe or fastText file")  # noqa: E501
@@ -114,17 +113,10 @@ def defaults_of_today() -> dict[str, Any]:
     return Settings().values(name for name, option in OPTIONS.items() if option.group != "compute")
 
 
-def resolve(chosen: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Settings:
-    """Those `chosen`, else the preset's values, else the defaults.
-
-    A run resumes under the `defaults` that it began with, and with the settings that came later at neutral.
-    """
+def resolve(chosen: Mapping[str, Any]) -> Settings:
+    """Those `chosen`, else the preset's values, else the defaults."""
     values = {name: check(name, value) for name, value in chosen.items() if value is not None}
-    earlier: dict[str, Any] = {}
-    if defaults is not None:
-        earlier = {name: option.neutral for name, option in OPTIONS.items() if option.neutral is not None}
-        earlier |= {name: value if value is None else check(name, value) for name, value in defaults.items()}
-    settings = Settings(**earlier | PRESETS[values.get("preset", "default")] | values)
+    settings = Settings(**PRESETS[values.get("preset", "default")] | values)
     if settings.items != "sentences" and "vectors" not in values:
         settings = replace(settings, vectors=IDENTITY)
     conflicts = {

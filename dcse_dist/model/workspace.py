@@ -1,6 +1,7 @@
 """Where a fit runs its tasks and keeps what they make: partitions of a store, under work/."""
 
 import io
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ Loader = Callable[[], Mapping[str, Any]]  # gives what was kept, in any task
 Place = tuple[int, int, int]  # a sweep, a side and a shard
 SWEEPS_KEPT = 3  # those of two checkpoints, and the one under way
 _CHECKPOINTS, _MASKS = "work/chain", "work/masks"
+_OURS = re.compile(r".*/[0-9a-f]{32}-\d{9}(/[xy]-\d{5})?\.npz")  # a user may have put other files beside them
 
 
 class Workspace:
@@ -73,13 +75,15 @@ class Workspace:
         folder = self._store.folder
         self._store.lease.check()
         folder.write(self._checkpoint(sweep), arrays_bytes(state))
-        for name in folder.names(_CHECKPOINTS):
+        for name in filter(_OURS.fullmatch, folder.names(_CHECKPOINTS)):
             if name not in (self._checkpoint(sweep), self._checkpoint(sweep - 1)):
                 folder.remove(name)
         wanted = [_masks_folder(self._chain, sweep - age) for age in range(SWEEPS_KEPT)]
         for name in folder.names(_MASKS):
-            if name not in wanted:
-                folder.remove(name)
+            if name not in wanted and _OURS.fullmatch(f"{name}.npz"):
+                for file in filter(_OURS.fullmatch, folder.names(name)):
+                    folder.remove_file(file)
+                folder.remove_if_empty(name)
 
     def resume(self, is_whole: Callable[[int], bool] = lambda sweep: True) -> Arrays | None:
         """The state of the latest checkpoint whose sweep `is_whole`."""

@@ -13,10 +13,8 @@ import pyarrow.compute as pc
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.store.folder import DamagedError, Folder
 from dcse_dist.runtime.store.ids import from_hex
-from dcse_dist.runtime.store.migrations import parser_marks_of_1
 from dcse_dist.runtime.store.partitions import Receipt, Store, intact_receipt, partition_names
 from dcse_dist.runtime.store.recipes import Recipe
-from dcse_dist.runtime.store.record import PARSER_MODEL
 from dcse_dist.runtime.store.schemas import PARSES
 
 
@@ -59,11 +57,7 @@ def _survey(run: Folder, recipe: Recipe, task: tuple[Folder, str] | str) -> list
     folder, name = task
     if not (receipt := intact_receipt(folder, name)) or not receipt.counts.get("sentences"):
         return []
-    if "format" in receipt.recipe.revisions:
-        marks = parser_marks_of_1(folder, recipe.settings, recipe.models[PARSER_MODEL])
-        same = receipt.notes["method"] in marks and recipe.revisions["parser"] == 1
-    else:
-        same = not recipe.without("resolver").of().changes(receipt.recipe.without("resolver").of())
+    same = not recipe.without("resolver").of().changes(receipt.recipe.without("resolver").of())
     trees = StoredTrees.of(folder, receipt)
     return [(trees, _ids(folder, trees.file))] if same else []
 

@@ -48,7 +48,7 @@ def export(folder: Folder, target: Folder, attested: bool = False) -> int:
             for name, content in _files(folder, attested):
                 write(name, content)
             rules = sum(len(target.read_table(name, ["strength"])) for name in target.names("rules"))
-            write(RECORD, json_bytes(asdict(_shared_record(record, rules, count_parts(target, target.names())))))
+            write(RECORD, json_bytes(asdict(_shared_record(record, rules, written))))
         except BaseException:
             with suppress(DcseError):
                 for name in {name.partition("/")[0] for name in written}:
@@ -90,10 +90,12 @@ def _script_files(folder: Folder, sharing: Sharing, in_rules: set[str]) -> _File
     yield TYPES_FILE, arrays_bytes(Types(**folder.read_arrays(TYPES_FILE)).only(labels)._asdict())
 
 
-def _shared_record(record: RunRecord, rules: int, parts: dict[str, int]) -> RunRecord:
+def _shared_record(record: RunRecord, rules: int, files: list[str]) -> RunRecord:
     """Without the inputs, and without the stages that read them: `dcse run` then leaves the folder alone."""
     stages = {stage: StageRecord({}, True, counts=record.stages[stage].counts) for stage in ("fit", "evaluate")}
-    stages["report"] = StageRecord({}, True, counts={"exported rules": rules}, parts=parts)
+    stages["report"] = StageRecord(
+        {}, True, counts={"exported rules": rules}, parts=count_parts(files, files), files=files
+    )
     named = {name: _base(path) for name in ("vectors", "prior") if (path := record.settings.get(name))}
     return replace(record, settings=record.settings | named, inputs=[], stages=stages)
 
