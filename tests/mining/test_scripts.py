@@ -114,12 +114,6 @@ def test_an_export_gives_the_same_steps_without_passages(trials, tmp_path):
         open_run(tmp_path / "export").script("she was arrested", where={"pronoun": "she"})
 
 
-def test_an_unseen_event_leans_on_the_model_and_says_so(trials):
-    steps = open_run(trials.run).script("he was kidnapped").to_pylist()
-    assert [(row["basis"], row["support"]) for row in steps if row["is_seed"]] == [("model", 0)]
-    assert "question X" in [row["event"] for row in steps]
-
-
 def test_too_little_to_go_on_is_said(trials):
     with pytest.warns(UserWarning, match="too little to go on"):
         assert len(open_run(trials.run).script("he telephoned")) == 1

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dcse_dist.mining.rules import WORDS
 from dcse_dist.mining.rules.containment import LARGEST, Trees, changes, find, text_keys
+from dcse_dist.mining.rules.cutting import flags_of, written
 from dcse_dist.mining.rules.proposals import Catalogue
 from dcse_dist.mining.rules.support import Margins
 
@@ -59,10 +59,5 @@ def label_events(events: pa.Table, types: Types) -> pa.Table:
     best = order[changes(found.trees[order]) & (merits[order] > 0)]
     masks = trees.roots.copy()
     masks[found.trees[best]] = found.masks[best]
-
-    labels, lengths = pc.list_flatten(events["labels"]).combine_chunks(), np.diff(trees.offsets)
-    places = (np.arange(len(labels)) - np.repeat(trees.offsets[:-1], lengths)).astype(np.uint64)
-    written = (np.repeat(masks, lengths) >> places & np.uint64(1) != 0) & (pc.binary_length(labels).to_numpy() > 0)
-    offsets = np.concatenate([[0], np.cumsum(written)])[trees.offsets].astype(np.int32)
-    texts = pc.binary_join(pa.ListArray.from_arrays(offsets, labels.filter(written)), WORDS)
+    texts = written(events["labels"], flags_of(masks, events["labels"]), WORDS)
     return pa.table({"event_id": events["event_id"], "event": texts})

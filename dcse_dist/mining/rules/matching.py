@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from dcse_dist.events.columns import node_offsets, nodes
 from dcse_dist.mining.rules.containment import Trees, find, spread, text_keys
+from dcse_dist.mining.rules.cutting import cut, flags_of, written
 from dcse_dist.mining.rules.proposals import Catalogue, cells_of
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.rules.subtrees import read_subtrees
@@ -65,15 +64,7 @@ def _match(pairs: pa.Table, sought: Sought, separator: str) -> pa.Table:
     taken = pairs.take(x_rows[x])
     columns = {name: taken[name] for name in _COPIED} | {"rule_id": to_hex(sought.rule_ids[rules])}
     for side, masks in zip(SIDES, (x_masks[x], y_masks[y]), strict=True):
-        offsets = node_offsets(taken, side)
-        places = np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
-        kept = np.repeat(masks, np.diff(offsets)) >> places.astype(np.uint64) & np.uint64(1) != 0
-        labels = nodes(taken, side, "labels")
-        written = kept & (pc.binary_length(labels).to_numpy() > 0)
-        columns[f"{side}_event"] = pc.binary_join(_lists(labels, written, offsets), separator)
-        columns[f"{side}_kept"] = _lists(nodes(taken, side, "indexes"), kept, offsets)
+        kept = flags_of(masks, taken[f"{side}_labels"])
+        columns[f"{side}_event"] = written(taken[f"{side}_labels"], kept, separator)
+        columns[f"{side}_kept"] = cut(taken[f"{side}_indexes"], kept)
     return pa.table(columns).select(MATCHES.names).cast(MATCHES)
-
-
-def _lists(values: pa.Array, flags: np.ndarray, offsets: np.ndarray) -> pa.Array:
-    return pa.ListArray.from_arrays(np.append(0, np.cumsum(flags))[offsets].astype(np.int32), values.filter(flags))

@@ -107,8 +107,8 @@ def count(events: pa.Table) -> tuple[pa.Table, Totals]:
 
 def add_cells(parts: Sequence[pa.Table]) -> pa.Table:
     table = pa.concat_tables(parts)
-    cells, *sums = _sums(*(column.to_numpy() for column in table.columns))
-    return pa.table([cells, *sums], table.schema)
+    sums = table.group_by("cell", use_threads=False).aggregate([(name, "sum") for name in table.column_names[1:]])
+    return sums.rename_columns(table.column_names).cast(table.schema)
 
 
 def _cells(cells: np.ndarray, leads: np.ndarray) -> pa.Table:

@@ -1,6 +1,6 @@
 """Growing a script from one event, and putting its steps in order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -15,15 +15,10 @@ from dcse_dist.runtime.store.schemas import SCRIPTS
 FEWEST_STEPS, MOST_STEPS = 5, 10
 COUNTS, MODEL = "counts", "model"
 _SEED_WEIGHT = 2.0  # of the link to the seed, beside the mean of those to the other steps
-_LEAST_COUNTED, _LEAST_EXPECTED = 0.15, 0.5  # the model alone fills a script that is too short, and no other
 _ENOUGH, _GOOD_SHARE = 0.35, 0.4  # a step needs this much pull; beyond the fewest, also this share of the first's
 _SURE_GROUPS, _USUAL_SHARE = 3, 0.4
-_MODEL_WEIGHT, _MODEL_GROUPS = 0.3, 4.0  # in a step's pull; and in its order, as so many groups
 _MOST_SCRIPTS, _SEEDS_TRIED, _SEED_GROUPS, _MOST_SHARED = 60, 600, 8, 1
 _OF_THINGS = 0.7  # a seed whose protagonist is the object mostly tells of a door or a letter, and comes later
-
-# For an event's number, the model's log odds that each event of the repertoire follows it, and that each precedes it.
-Expectation = Callable[[int], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -36,27 +31,22 @@ class Script:
         return [event for step in self.steps for event in step]
 
 
-def grow(links: Links, seed: int, expect: Expectation | None = None) -> Script:
+def grow(links: Links, seed: int) -> Script:
     """Adds the event that is most strongly linked to the seed and to the steps so far, for as long as one is."""
     counted = cache(partial(_counted, links))
     members, pulls, free = [seed], list[float](), ~links.says_little & ~links.akin(seed)
-    expected = np.maximum(np.mean(expect(seed), axis=0), 0) if expect else np.zeros(len(free))
     while len(members) < MOST_STEPS and free.any():
         others = np.mean([counted(member) for member in members[1:] or members], axis=0)
         by_counts = (_SEED_WEIGHT * counted(seed) + others) / (_SEED_WEIGHT + 1)
-        pull = free * (by_counts + _MODEL_WEIGHT * expected)
-        attested = pull * (by_counts > _LEAST_COUNTED)
-        if attested.max() >= max(_ENOUGH, _GOOD_SHARE * pulls[0] if len(members) >= FEWEST_STEPS else 0):
-            best = int(attested.argmax())
-        elif len(members) <= FEWEST_STEPS and (free * expected).max() > _LEAST_EXPECTED:
-            best = int((pull * (expected > _LEAST_EXPECTED)).argmax())
-        else:
+        pull = free * by_counts
+        if pull.max() < max(_ENOUGH, _GOOD_SHARE * pulls[0] if len(members) >= FEWEST_STEPS else 0):
             break
+        best = int(pull.argmax())
         members.append(best)
         pulls.append(float(pull[best]))
         free &= ~links.akin(best)
     steps = _forks(links, members)
-    return Script(seed, [steps[place] for place in _in_order(_leads(links, steps, expect))])
+    return Script(seed, [steps[place] for place in _in_order(_leads(links, steps))])
 
 
 def _counted(links: Links, event: int) -> np.ndarray:
@@ -81,12 +71,10 @@ def _forks(links: Links, members: Sequence[int]) -> list[list[int]]:
     return steps
 
 
-def _leads(links: Links, steps: Sequence[Sequence[int]], expect: Expectation | None) -> np.ndarray:
+def _leads(links: Links, steps: Sequence[Sequence[int]]) -> np.ndarray:
     """How sure it is that one step comes before another, from -1 to 1, times the square root of the evidence."""
     events = [event for step in steps for event in step]
     before = links.before[events][:, events].toarray().astype(np.float64)
-    if expect:
-        before += _MODEL_GROUPS / (1 + np.exp([2 * np.subtract(*expect(event)[::-1])[events] for event in events]))
     owners = np.repeat(np.eye(len(steps)), list(map(len, steps)), axis=0)
     before = owners.T @ before @ owners
     return np.asarray((before - before.T) / np.sqrt(before + before.T + 1))
@@ -120,7 +108,7 @@ def main_scripts(links: Links) -> list[Script]:
         if script and len(script.steps) >= FEWEST_STEPS and used[script.events].sum() <= _MOST_SHARED:
             scripts.append(script)
             used |= np.any([links.akin(event) for event in script.events], axis=0)
-    return sorted(scripts, key=lambda script: -np.triu(_leads(links, script.steps, None)).sum() / len(script.steps))
+    return sorted(scripts, key=lambda script: -np.triu(_leads(links, script.steps)).sum() / len(script.steps))
 
 
 def describe(links: Links, script: Script, number: int = 0) -> list[dict[str, Any]]:

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from scipy.special import gammaincinv
 
-from dcse_dist.errors import InputError
 from dcse_dist.events.english.stopwords import CONTENTLESS, STATES, VIEWING
 from dcse_dist.events.syntax import OBJECT
 from dcse_dist.mining.rules.chance import Chance
@@ -18,7 +17,7 @@ from dcse_dist.mining.rules.families import Meaning, meanings
 from dcse_dist.mining.scripts.repertoire import MOST_EVENTS
 from dcse_dist.runtime.store.folder import Folder, parquet_bytes
 from dcse_dist.runtime.store.schemas import LINKS, SCRIPT_EVENTS
-from dcse_dist.runtime.store.tables import partitions
+from dcse_dist.runtime.store.tables import require_table
 
 MOST_LINKS = 150_000
 FEWEST_GROUPS = 2  # exports hold the links, and one from a single group would tell of that group's text
@@ -46,11 +45,8 @@ class Links:
 
     @classmethod
     def read(cls, folder: Folder) -> "Links":
-        if not partitions(folder, "links") or not partitions(folder, "script_events"):
-            raise InputError(
-                f"{folder.location} is from a version of dcse-dist that made no scripts. "
-                "`dcse run --from RUN -o NEW` makes them from the run, without parsing."
-            )
+        if not folder.exists(LINKS_FILE):
+            require_table(folder, "links")
         return cls(folder.read_table(EVENTS_FILE), folder.read_table(LINKS_FILE))
 
     def files(self) -> dict[str, bytes | pa.Buffer]:
