@@ -1,16 +1,13 @@
-"""The usual course of things around one event: from the corpus's counts, and from the model where those are few."""
+"""The usual course of things around one event, from the corpus's counts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from dcse_dist.errors import InputError
-from dcse_dist.mining.rules.subtrees import flat_tree
-from dcse_dist.mining.scripts.growth import COUNTS, FEWEST_STEPS, Expectation, describe, grow
+from dcse_dist.mining.scripts.growth import COUNTS, FEWEST_STEPS, describe, grow
 from dcse_dist.mining.scripts.links import Links
 from dcse_dist.mining.scripts.repertoire import identity
 from dcse_dist.results.evidence.passages import EXAMPLES, Passage, passages_of
@@ -20,10 +17,9 @@ from dcse_dist.results.reading import finished_record
 from dcse_dist.results.saved import SavedModel
 from dcse_dist.results.selection import Selection
 from dcse_dist.runtime.store.folder import Folder
-from dcse_dist.runtime.store.schemas import SCRIPT_EVENTS, SCRIPTS, SUBTREES
+from dcse_dist.runtime.store.schemas import SCRIPT_EVENTS, SCRIPTS
 
 STEPS = pa.schema([*SCRIPTS.remove(SCRIPTS.get_field_index("script_id")), EXAMPLES])
-_CANDIDATES = 3000  # the commonest events, of which the model is asked
 
 
 @dataclass(frozen=True)
@@ -50,8 +46,7 @@ def script(
     saved = SavedModel.open(folder, vectors, log)
     event = Asked.of(saved, text)
     links, seed = _with_seed(narrowed_links(folder, links, selection) if selection else links, event)
-    # The model knows nothing of a selection, so it must not speak for one.
-    rows = describe(links, grow(links, seed, None if selection else _expectation(saved, links, seed, event.tree)))
+    rows = describe(links, grow(links, seed))
     found = script_examples(folder, links, rows, examples, selection) if examples else {}
     whole, *own = passages_of(folder, [found.get(key, []) for key in ((0,), *((0, row["event"]) for row in rows))])
     cells = [{"examples": [passage.cell() for passage in some]} for some in own]
@@ -63,8 +58,7 @@ def _warning(rows: Sequence[Mapping[str, object]]) -> str | None:
     counted = sum(row["basis"] == COUNTS for row in rows)
     if counted >= FEWEST_STEPS:
         return None
-    guesses = ", and the others are the model's guesses" * (len(rows) > max(counted, 1))
-    return f"There is too little to go on: counts support {counted} of the steps{guesses}. A script takes more text."
+    return f"There is too little to go on: counts support {counted} of the steps. A script takes more text."
 
 
 def _with_seed(links: Links, event: Asked) -> tuple[Links, int]:
@@ -77,21 +71,3 @@ def _with_seed(links: Links, event: Asked) -> tuple[Links, int]:
     row: dict[str, Any] = event.head | {"event": event.written, "form": event.head["verb"], "labels": [], "support": 0}
     events = pa.concat_tables([links.events, pa.Table.from_pylist([row], SCRIPT_EVENTS)])
     return Links(events, links.table), len(links.events)
-
-
-def _expectation(saved: SavedModel, links: Links, seed: int, asked: pa.Table) -> Expectation:
-    """For the seed, the model is given the whole event that was asked about."""
-
-    def trees(rows: pa.Table) -> pa.Table:
-        flat = [flat_tree(row["event"], saved.model.stop_words, row) for row in rows.to_pylist()]
-        return pa.Table.from_pylist(flat, SUBTREES)
-
-    candidates = trees(links.events.slice(0, _CANDIDATES))
-
-    @cache
-    def expect(number: int) -> tuple[np.ndarray, np.ndarray]:
-        own = asked if number == seed else trees(links.events.slice(number, 1))
-        after, before = (saved.odds(own, candidates, preceding)[0] for preceding in (False, True))
-        return np.pad(after, (0, len(links.events) - len(after))), np.pad(before, (0, len(links.events) - len(after)))
-
-    return expect

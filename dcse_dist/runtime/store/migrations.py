@@ -6,14 +6,17 @@ one step, and then makes each partition anew from what is there; a kill costs no
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
+
+import pyarrow as pa
 
 from dcse_dist.errors import InputError
 from dcse_dist.runtime.store.folder import DamagedError, Folder
 from dcse_dist.runtime.store.ids import fingerprint
 from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.schemas import SUBTREES
 
 FORMAT_VERSION = 3
 
@@ -137,3 +140,25 @@ def _record_from_2(content: dict[str, Any], folder: Folder, exact_parts: bool) -
         stages[name] = stage | {"files": files, "recipe": recipe}
     kept = {name: value for name, value in content.items() if name != "defaults"}
     return kept | {"format_version": FORMAT_VERSION, "stages": stages}
+
+
+def unstored_subtrees(events: Sequence[str], stop_words: Collection[str]) -> pa.Table:
+    """Format 1 kept only an event's text, so its tree is taken to be flat."""
+    return pa.Table.from_pylist([_flat_tree(event, stop_words) for event in events], SUBTREES)
+
+
+def _flat_tree(event: str, stop_words: Collection[str]) -> dict[str, Any]:
+    labels = event.split()
+    attached, is_object = [label.lower() in stop_words for label in labels], "X" in labels[1:]
+    after_subject = next((place for place, label in enumerate(labels) if label not in ("X", "not")), 0)
+    root = labels.index("X", 1) - 1 if is_object else after_subject
+    return {
+        "event": event,
+        "verb": labels[root],
+        "slot": "object" if is_object else "subject",
+        "negated": "not" in labels[:root],
+        "parents": [-1 if place == root else root for place in range(len(labels))],
+        "words": ["" if fixed else label for label, fixed in zip(labels, attached, strict=True)],
+        "labels": labels,
+        "attached": attached,
+    }
