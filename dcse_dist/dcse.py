@@ -49,7 +49,7 @@ def _defaults(preset: object) -> dict[str, Any]:
 class _Fitted:
     settings: Settings
     fit: estimator.Fit
-    model: Model  # as an export holds it, so that both score alike
+    model: Model  # on the axes of an export, so that both score alike
     function: Callable[[list[Any]], Any] | None  # that gives the vectors of new labels
     pairs: pa.Table
     extracted: pa.Table
@@ -123,7 +123,7 @@ class DCSE:
                 extract_pairs(fit.model, shard.pairs.read(pairs.column_names), shard.load(), fit.masks_of(shard))
                 for shard in training.shards
             )
-            model = Model.load(dict(fit.model.files()).__getitem__).shareable()
+            model = Model.load(dict(fit.model.files()).__getitem__).on_common_axes()
         if training.coverage < estimator.GOOD_COVERAGE:
             warnings.warn(f"only {training.coverage:.1%} of the words or labels have a vector", stacklevel=2)
         self._fitted = _Fitted(settings, fit, model, function, pairs, extracted)

@@ -12,6 +12,7 @@ from dcse_dist.model import estimator
 from dcse_dist.model.features.subtree_features import features
 from dcse_dist.model.features.vectors import load_vectors
 from dcse_dist.model.items import kind_of
+from dcse_dist.model.items.given import with_ids
 from dcse_dist.model.items.kind import Reading
 from dcse_dist.model.scorer import extract_pairs
 from dcse_dist.model.settings import FitSettings
@@ -83,4 +84,6 @@ def _prepare(log: Callable[[str], None]) -> tuple[pa.Table, Training]:
     ensure_model(parser, log)
     pairs, _ = kind_of("sentences").trees(Reading(parser, model_identity(parser), EventOptions(unit="sentence")), PAIRS)
     settings = FitSettings.of(PRESETS["paper"] | {"sampler": "serial"})
-    return pairs, estimator.prepare(in_memory(pairs), load_vectors(DEFAULT_MODEL, log), settings, Workspace.in_memory())
+    return pairs, estimator.prepare(
+        in_memory(with_ids(pairs)), load_vectors(DEFAULT_MODEL, log), settings, Workspace.in_memory()
+    )

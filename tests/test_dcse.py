@@ -37,8 +37,8 @@ def test_nothing_is_recovered_from_baskets_that_were_paired_at_random():
     "settings",
     [
         {},
-        {"objective": "capped", "start": "root"},
-        {"objective": "capped", "kernel": "gaussian", "rank": 40, "start": "random"},
+        {"objective": "hsic", "sampler": "parallel", "start": "root"},
+        {"objective": "hsic", "sampler": "parallel", "kernel": "gaussian", "rank": 40, "start": "random"},
         {"objective": "hsic", "sampler": "serial"},
     ],
 )
@@ -49,6 +49,14 @@ def test_a_set_is_never_cut_to_nothing_however_dear_a_label_is(settings):
         sizes = [len(kept) for side in "xy" for kept in table[f"{side}_kept"].to_pylist()]
         assert min(sizes) == 1
         assert np.mean(sizes) < 1.5 or fitted.objective == "hsic"  # which charges nothing for a label
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "laplacian"])
+@pytest.mark.parametrize("objective", ["contrastive", "hsic"])
+@pytest.mark.parametrize("bandwidth", [0.01, 100])
+def test_the_extreme_bandwidths_give_finite_scores(kernel, objective, bandwidth):
+    fitted = DCSE(kernel=kernel, objective=objective, bandwidth=bandwidth, sweeps=1, rank=20).fit(X[:200], Y[:200])
+    assert np.isfinite(fitted.extract(NEW_X, NEW_Y)["score"].to_numpy()).all()
 
 
 def test_any_two_members_can_be_kept_without_the_third():
@@ -169,6 +177,13 @@ def test_parameters_follow_scikit_learns_rules(model):
     ("call", "message"),
     [
         (lambda: DCSE(rnk=3), "did you mean 'rank'"),
+        (lambda: DCSE(objective="capped").fit(X, Y), "Use the default, --objective contrastive"),
+        (lambda: DCSE(start="root").fit(X, Y), "--start has no effect under --objective contrastive"),
+        (lambda: DCSE(beta_per_pair=5).fit(X, Y), "--beta-per-pair has no effect"),
+        (lambda: DCSE(sampler="parallel").fit(X, Y), "--sampler has no effect"),
+        (lambda: DCSE(objective="hsic", prior="builtin:fiction").fit(X, Y), "--prior has no effect"),
+        (lambda: DCSE(kernel="gaussian", bandwidth=1e-300).fit(X, Y), "--bandwidth must be from 0.01 to 100"),
+        (lambda: DCSE(kernel="gaussian", bandwidth=1e300).fit(X, Y), "--bandwidth must be from 0.01 to 100"),
         (lambda: DCSE(workers=3), "not of the model"),
         (lambda: DCSE(rank="3").fit(X, Y), "rank must be a whole number"),
         (lambda: DCSE(vectors=3).fit(X, Y), "vectors must be a name, a path, a mapping or a function"),

@@ -42,7 +42,6 @@ VARIANTS = {
     "cues count as any pair": replace(_DEFAULT, cue_weight=1),
     "no turning planes": replace(_DEFAULT, turning_planes=0),
     "whole trees in place of the sum": replace(_DEFAULT, prior_cost=-20),
-    "`--objective capped`": FitSettings(objective="capped"),
     "the paper's model": FitSettings(objective="hsic", sampler="parallel", whiten=False, roles=False),
 }
 

@@ -46,7 +46,7 @@ def shortfalls(folder: Folder) -> Iterator[tuple[bool, float]]:
     model, pairs = Model.load(lambda name: folder.read(f"model/{name}")), read_table(folder, "pairs", TREE_COLUMNS)
     pairs = pairs.take(np.random.default_rng(0).permutation(len(pairs))[:PAIRS])
     if not isinstance(model.scorer, FieldScorer):
-        raise SystemExit("Only a run with --objective capped or hsic searches for its subtrees.")
+        raise SystemExit("Only a run with --objective hsic searches for its subtrees.")
     _, space, forests, vectors = model.encode(pairs, model.vocabulary(pairs, find_vectors(model.vectors, print)))
     target = model.scorer.target
     found = search(space, forests, target)[0]

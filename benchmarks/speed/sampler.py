@@ -13,17 +13,15 @@ from dcse_dist.model.features.cholesky import CholeskyMap
 from dcse_dist.model.features.kernel import Kernel, median_bandwidth, unit_rows
 from dcse_dist.model.features.subtree_features import Space, features
 from dcse_dist.model.items.forest import Forest
-from dcse_dist.model.objectives.capped import Capped
 from dcse_dist.model.objectives.hsic import Hsic
 from dcse_dist.model.sampler import coordinator, serial
 from dcse_dist.model.sampler.coordinator import State, Sum
 from dcse_dist.model.sampler.half_sweep import MoveSettings, Part, Request, half_sweep
-from dcse_dist.model.sampler.search import SearchTarget, search
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import SHARD_PAIRS
 
 RANK, PAPER_PAIRS, PAPER_DRAWS, PAPER_BETA = 300, 10_000, 700_000, 1e8
-STEPS, WORD_COST = FitSettings.steps, FitSettings.capped_word_cost
+STEPS = FitSettings.steps
 
 
 @dataclass(frozen=True)
@@ -113,20 +111,6 @@ def convergence(problem: Problem) -> dict[str, np.ndarray]:
     return curves
 
 
-def test_time_over_training(problem: Problem) -> float:
-    state = problem.start()
-    a, b = (features(problem.space, forest, forest.whole()[:4096]) for forest in problem.forests)
-    objective = Capped.calibrate(state.moment, a, b, FitSettings())
-
-    def sweep() -> State:
-        return coordinator.sweep(state, objective, STEPS, WORD_COST, 0, problem)[0]
-
-    state = sweep()
-    target = SearchTarget(objective.scoring_field(state.moment), state.means, 0.0, WORD_COST)
-    searching, training = seconds(lambda: search(problem.space, problem.forests, target), sweep, repeats=4)
-    return searching / training
-
-
 def plot(curves: dict[str, np.ndarray], path: str) -> None:
     from matplotlib.figure import Figure
 
@@ -162,7 +146,6 @@ def main() -> None:
     reached = curves["parallel"][curves["parallel"][:, 1] >= target, 0]
     sooner = f"{serial_time / reached[0]:.1f}x sooner ({reached[0]:.2f} s)" if len(reached) else "never"
     print(f"serial HSIC after {PAPER_DRAWS:,} draws ({serial_time:.1f} s) is reached {sooner}")
-    print(f"test-time DCSE over one training sweep: {test_time_over_training(shard):.1f}x")
     if len(sys.argv) > 1:
         plot(curves, sys.argv[1])
 

@@ -71,13 +71,11 @@ def main() -> None:
             lambda rng: folder.read_table(rng.choice(files)),
             sentences,
             arguments.million,
-            Settings(objective="capped", workers=2),
+            Settings(objective="hsic", workers=2),
         )
         return
     with tempfile.TemporaryDirectory() as scratch:
-        settings = Settings(
-            objective="capped", workers=2, vectors=str(trees.write_vectors(Path(scratch, "vectors.bin")))
-        )
+        settings = Settings(objective="hsic", workers=2, vectors=str(trees.write_vectors(Path(scratch, "vectors.bin"))))
         compare(trees.partition, trees.sentences(), arguments.million, settings)
 
 

@@ -65,6 +65,7 @@ def prepare(pairs: Sequence[Pairs], vectors: Vectors | None, settings: FitSettin
         whitening=Whitening(np.array(found["whitening_mean"]), np.array(found["whitening"])),
         role_weight=float(found["role_weight"]),
         mapping=mapping,
+        pivot_words=found["pivot_words"]["word"].to_pylist() if "pivot_words" in found else None,
         sample=found["sample"],
     )
 
@@ -73,12 +74,12 @@ def fit(training: Training, protagonist: str = Settings.protagonist, parser: Map
     """`protagonist` and `parser` say how the pairs were made from text, so that the model's users make theirs alike."""
     settings, vectors = training.settings, training.vectors
     fitted = objective_named(settings.objective).fit(training)
-    mismatched = _mismatch(training.sample)
+    mismatched, mapping = _mismatch(training.sample), training.mapping
     model = Model(
         settings=settings,
         whitening=training.whitening,
         role_weight=training.role_weight,
-        mapping=training.mapping,
+        mapping=mapping,
         scorer=fitted.scorer,
         whole_moment=training.whole_moment,
         whole_means=training.whole_means,
@@ -89,8 +90,9 @@ def fit(training: Training, protagonist: str = Settings.protagonist, parser: Map
         vectors=vectors.identity,
         own_vectors=vectors if isinstance(vectors, LabelVectors) else None,
         parser=dict(parser or {}),
+        pivot_words=training.pivot_words,
     )
-    last, mapping = fitted.trace[-1], training.mapping
+    last = fitted.trace[-1]
     counts = {"training pairs": training.size, "shards": len(training.shards), "sweeps": last["sweep"]}
     metrics = {
         "training_pairs": training.size,

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -16,16 +16,17 @@ from dcse_dist.model.features.subtree_features import Encoded
 from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.features.vocabulary import Vocabulary, count_words
 from dcse_dist.model.features.whitening import Whitening
-from dcse_dist.model.objectives import objective_named
+from dcse_dist.model.objectives.contrastive.scorer import SumScorer
+from dcse_dist.model.sampler.field_scorer import FieldScorer
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.training import Scorer
 from dcse_dist.runtime.store.folder import array_bytes, checksum, json_bytes
 from dcse_dist.runtime.store.ids import fingerprint
-from dcse_dist.settings import check
 
 _ARRAYS = ("whole_moment", "whole_means", "spectrum", "mismatched")
 _MATRICES = ("whitening", "pivots", "factor", "whole_moment")  # float64, stored in fewer bytes where nothing is lost
-_FACTS = ("role_weight", "protagonist", "vectors", "parser", "stop_words")
+_FACTS = ("role_weight", "protagonist", "vectors", "parser", "stop_words", "pivot_words", "is_shared")
+_SCORERS: dict[str, Callable[..., Scorer]] = {"sum": SumScorer.load, "field": FieldScorer.load}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Model:
     vectors: dict[str, str]  # name and checksum
     own_vectors: LabelVectors | None  # the vectors themselves, if they came from no file
     parser: dict[str, str]  # the settings `parser` and `coreference`; the model's identity if one was used
+    pivot_words: list[str] | None  # what the pivots were invented from; None if they are training pairs' subtrees
+    is_shared: bool = False  # it has been through `sharing.shareable`
 
     def vocabulary(self, pairs: pa.Table, vectors: Vectors) -> Vocabulary:
         return Vocabulary.look_up(count_words([pairs])["word"].combine_chunks(), vectors, self.stop_words)
@@ -55,7 +58,7 @@ class Model:
         below = sum(np.searchsorted(self.mismatched, scores, side) for side in ("left", "right"))
         return np.asarray(50 * below / len(self.mismatched))
 
-    def shareable(self) -> "Model":
+    def on_common_axes(self) -> "Model":
         """The same model, a cosine one on axes that come from all pairs together. Other kernels need their pivots.
 
         A pivot is the sum of one training subtree's word vectors, and those words can be recovered from it.
@@ -63,26 +66,23 @@ class Model:
         """
         mapping, identity = self.mapping, np.eye(self.mapping.rank)
         if mapping.kernel.kind != COSINE or np.array_equal(mapping.factor, identity):
-            return replace(self, scorer=self.scorer.shareable(None))
+            return self
         axes = np.linalg.svd(self.whole_moment)[0]
-        # A contrastive model computes in single precision anyway, and is a quarter smaller so.
-        precision = np.float32 if self.settings.objective == "contrastive" else np.float64
-        pivots, moment, whitening = (
-            matrix.astype(precision).astype(np.float64)
-            for matrix in (
-                axes.T @ mapping.inverse @ mapping.pivots,
-                axes.T @ self.whole_moment @ axes,
-                self.whitening.matrix,
-            )
-        )
-        return replace(
-            self,
-            whitening=Whitening(self.whitening.mean, whitening),
-            mapping=replace(mapping, pivots=pivots, factor=identity),
-            scorer=self.scorer.shareable(axes),
-            whole_moment=moment,
-            whole_means=self.whole_means @ axes,
-        )
+        # A sum is computed in single precision anyway, and the model is a quarter smaller so.
+        precision = np.float32 if isinstance(self.scorer, SumScorer) else np.float64
+
+        def rounded(matrix: np.ndarray) -> np.ndarray:
+            return matrix.astype(precision).astype(np.float64)
+
+        pivots = rounded(axes.T @ mapping.inverse @ mapping.pivots)
+        turned = self.on_axes(replace(mapping, pivots=pivots, factor=identity), axes)
+        whitening = Whitening(self.whitening.mean, rounded(self.whitening.matrix))
+        return replace(turned, whitening=whitening, whole_moment=rounded(turned.whole_moment))
+
+    def on_axes(self, mapping: CholeskyMap, axes: np.ndarray) -> "Model":
+        """With another `mapping`, whose feature b stands for this one's b @ axes.T."""
+        moment, means = axes.T @ self.whole_moment @ axes, self.whole_means @ axes
+        return replace(self, mapping=mapping, scorer=self.scorer.on_axes(axes), whole_moment=moment, whole_means=means)
 
     @property
     def checksum(self) -> str:
@@ -113,26 +113,22 @@ class Model:
         yield "model.json", json_bytes(facts | {name: getattr(self, name) for name in _FACTS})
 
     @classmethod
-    def load(cls, read: Callable[[str], bytes], recorded: Mapping[str, Any] | None = None) -> "Model":
-        """`recorded` are the run's settings. A model of format 1 did not save its own."""
-
+    def load(cls, read: Callable[[str], bytes]) -> "Model":
         def array(name: str) -> np.ndarray:
             stored = np.load(io.BytesIO(read(f"{name}.npy")))
             return np.ascontiguousarray(stored, np.float64 if name in _MATRICES else None)
 
         facts = json.loads(read("model.json"))
-        released = {"objective": "capped" if facts.get("allowance") else "hsic", **(recorded or {})}
-        settings = FitSettings.of(facts.get("settings", released))
         own_vectors = None
-        if facts.get("own_vectors"):
+        if facts["own_vectors"]:
             labels = pa.array(json.loads(read("labels.json")), pa.string())
             own_vectors = LabelVectors(labels, array("label_vectors"), facts["vectors"]["name"])
         others: dict[str, Any] = {name: array(name) for name in _ARRAYS} | {name: facts[name] for name in _FACTS}
         return cls(
-            settings=settings,
+            settings=FitSettings.of(facts["settings"]),
             whitening=Whitening(array("whitening_mean"), array("whitening")),
             mapping=CholeskyMap(Kernel(**facts["kernel"]), array("pivots"), array("factor"), facts["residual"]),
-            scorer=objective_named(check("objective", settings.objective)).load(array, facts),
+            scorer=_SCORERS[facts["scorer"]](array, facts),
             own_vectors=own_vectors,
             **others,
         )

@@ -54,13 +54,6 @@ class FitSettings:
     earliness_penalty: float = 10.0
     development_share: float = 0.08  # of the groups, which decide when to stop
 
-    # Of `capped`.
-    capped_word_cost: float = 2.5  # unless `word_cost` is given
-    capped_directions: int = 2  # singular values of the whole trees' C that lie above the cap
-    anchor: float = 0.75  # the whole trees' share in the field
-    likeness: float = 0.25  # the weight of the kernel between x and y in a score, in units of the 11th singular value
-    allowance: float = 6.0  # see search.size_allowance
-
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "FitSettings":
         """From those of `values` that are fields."""

@@ -37,13 +37,19 @@ class Scorer(Protocol):
         """`pairs` has `vocabulary.SCORED_COLUMNS`. `masks` are given only if the fit ended on some."""
 
     def arrays(self) -> Mapping[str, np.ndarray]:
-        """Saved as model/NAME.npy, for the objective's `load`."""
+        """Saved as model/NAME.npy, for the scorer's `load`."""
 
     def facts(self) -> Mapping[str, Any]:
-        """Saved in model.json, for the objective's `load`."""
+        """Saved in model.json, for the scorer's `load`."""
 
-    def shareable(self, axes: np.ndarray | None) -> "Scorer":
-        """One that scores the same and may be exported. With orthogonal `axes`, each feature a becomes a @ axes."""
+    def on_axes(self, axes: np.ndarray) -> "Scorer":
+        """See `Model.on_axes`."""
+
+    def named_keys(self) -> np.ndarray:
+        """The hashes that it holds of words and subtrees."""
+
+    def without(self, keys: np.ndarray) -> "Scorer":
+        """One that knows nothing of these."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,7 @@ class Training:
     whitening: Whitening
     role_weight: float
     mapping: CholeskyMap
+    pivot_words: list[str] | None  # see `Model`
     sample: pa.Table  # the trees of some training pairs
     prior: "Model | None" = None  # to start from
 

@@ -7,6 +7,8 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
+from dcse_dist.runtime.store.ids import GOLDEN_RATIO, scramble
+
 # Sums may be reordered, so that loops vectorize; infinities keep their meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
 _INLINE: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
@@ -55,13 +57,14 @@ def bit(node: int) -> np.uint64:
     return ONE << np.uint64(node)
 
 
+_scramble = inlined(scramble)
+
+
 @inlined
 def draw(state: np.uint64) -> tuple[np.uint64, np.uint64]:
-    """SplitMix64 (Steele et al. 2014): the next state, and 64 random bits."""
-    state = np.uint64(state) + np.uint64(0x9E3779B97F4A7C15)
-    bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state, bits ^ (bits >> np.uint64(31))
+    """SplitMix64: the next state, and 64 random bits."""
+    state = np.uint64(state) + GOLDEN_RATIO
+    return state, _scramble(state)
 
 
 @inlined

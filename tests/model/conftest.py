@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 
-COMPILED = ("dcse_dist.method.", "dcse_dist.model.items.forest", "dcse_dist.runtime.compiled")
+COMPILED = ("dcse_dist.model.", "dcse_dist.runtime.compiled")
 
 
 @pytest.fixture

@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 from dcse_dist.model.features.subtree_features import features
-from dcse_dist.model.objectives.capped import Capped
 from dcse_dist.model.objectives.hsic import Hsic
 from dcse_dist.model.sampler import coordinator, serial
-from dcse_dist.model.settings import FitSettings
 from tests.model.problems import KERNELS, Problem, subtrees_of
 from tests.model.reference import Tree
 
@@ -93,19 +91,13 @@ def test_a_chain_follows_from_its_state_and_seed_alone(chain):
 
 
 @pytest.mark.parametrize("kernel", ["cosine", "gaussian"])
-@pytest.mark.parametrize("method", ["serial", "parallel", "capped"])
+@pytest.mark.parametrize("method", ["serial", "parallel"])
 def test_a_planted_dependence_is_found(method, kernel):
     """Under an empty root, each tree has a word that tells the pair's class and one that tells nothing."""
     rng = np.random.default_rng(0)
     classes = rng.integers(4, size=300).tolist()
     xs, ys = ([Tree((-1, 0, 0), (-1, word, int(rng.integers(4, 30)))) for word in classes] for _ in range(2))
     problem = Problem(xs, ys, np.eye(30), kernel, shards=2)
-    if method == "capped":
-        whole = (features(problem.space, forest, forest.whole()) for forest in problem.forests)
-        state = run(
-            problem, "parallel", Capped.calibrate(problem.start().moment, *whole, FitSettings()), 10, word_cost=3.0
-        )
-    else:
-        state = run(problem, method, Hsic(0.5), 25)
+    state = run(problem, method, Hsic(0.5), 25)
     for side in subtrees_of(state):
         assert np.mean([subtree == {0, 1} for subtree in side]) > 0.9

@@ -16,8 +16,6 @@ from dcse_dist.model.training import Fitted, Training
 # With beta / N^2 above this, a pair's own term in C holds it in place under the parallel chain's field.
 MOST_PARALLEL_LAMBDA = 2.0
 
-load = FieldScorer.load
-
 
 @dataclass(frozen=True)
 class Hsic:

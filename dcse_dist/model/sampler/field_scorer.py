@@ -1,4 +1,4 @@
-"""The scorer of `hsic` and `capped`: a pair is worth what its best subtrees are under a frozen field."""
+"""The scorer of `hsic`: a pair is worth what its best subtrees are under a frozen field."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,6 +31,7 @@ class FieldScorer:
     def facts(self) -> dict[str, Any]:
         target = self.target
         return {
+            "scorer": "field",
             "own": target.own_weight,
             "word_cost": target.word_cost,
             "unit": self.field_scale,
@@ -47,11 +48,15 @@ class FieldScorer:
         scores = scores - self.allowance * size_allowance(forests)
         return Scores(masks, scores, scores)
 
-    def shareable(self, axes: np.ndarray | None) -> "FieldScorer":
-        if axes is None:
-            return self
+    def on_axes(self, axes: np.ndarray) -> "FieldScorer":
         field, means = axes.T @ self.target.field @ axes, self.target.means @ axes
         return replace(self, target=self.target._replace(field=field, means=means))
+
+    def named_keys(self) -> np.ndarray:
+        return np.zeros(0, np.uint64)
+
+    def without(self, keys: np.ndarray) -> "FieldScorer":
+        return self
 
 
 def sample_features(training: Training) -> list[np.ndarray]:

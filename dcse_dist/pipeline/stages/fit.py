@@ -12,7 +12,6 @@ from dcse_dist.evaluation.splits import lay_out
 from dcse_dist.model import estimator
 from dcse_dist.model.features.vectors import WordVectors, load_vectors
 from dcse_dist.model.sampler.subtrees import FINAL
-from dcse_dist.model.sampler.warm_up import begin_compiling, finish_compiling
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.workspace import Workspace
 from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
@@ -46,7 +45,6 @@ def _vectors(settings: Settings, log: Log) -> WordVectors | None:
 
 def _early(settings: Settings, log: Log) -> None:
     load_prior(settings, _vectors(settings, log))  # rather than find a wrong path after the parse
-    begin_compiling(settings, log)
 
 
 def _run(context: StageContext) -> Outcome:
@@ -55,7 +53,6 @@ def _run(context: StageContext) -> Outcome:
     recipe = context.recipe.of(
         context.inputs["pair"].fingerprint, layout.fingerprint, vectors and vectors.identity["checksum"]
     )
-    finish_compiling(settings, context.log)
     workspace = Workspace(context.store, context.executor, recipe)
     training = estimator.prepare(layout.shards, vectors, FitSettings.of(asdict(settings)), workspace)
     training = replace(training, prior=load_prior(settings, vectors))
@@ -93,7 +90,7 @@ STAGE = Stage(
         *(field.name for field in fields(FitSettings) if field.name in OPTIONS),
         *("prior", "split", "split_seed", "train_pairs", "test_pairs", "test_share"),
     ),
-    revisions={"fit": 6},
+    revisions={"fit": 7},
     function=_run,
     headline="training pairs",
     models=_models,

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # its fraction, which is the step of SplitMix64
+
 
 def fingerprint(*parts: Any) -> str:
     return hashlib.blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=16).hexdigest()
@@ -21,13 +23,17 @@ def hash_texts(texts: Iterable[str]) -> np.ndarray:
     return np.frombuffer(digests, ">u8").astype(np.uint64)
 
 
+def scramble(bits: Any) -> Any:
+    """SplitMix64's finaliser (Steele et al. 2014), of a uint64 or an array of them."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
 def mix(ids: np.ndarray, *others: np.ndarray | int) -> np.ndarray:
     """New ids, evenly spread, from `ids` and each of `others` in turn."""
     for other in others:
-        ids = ids * np.uint64(0x9E3779B97F4A7C15) + np.asarray(other).astype(np.uint64)
-        ids = (ids ^ (ids >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        ids = (ids ^ (ids >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        ids = ids ^ (ids >> np.uint64(31))
+        ids = scramble(ids * GOLDEN_RATIO + np.asarray(other).astype(np.uint64))
     return ids
 
 

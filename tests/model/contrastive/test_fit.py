@@ -70,10 +70,10 @@ def test_development_pairs_stop_a_fit_that_only_learns_noise():
     assert trace[-1]["development_loss"] == min(row["development_loss"] for row in trace)
 
 
-def test_only_what_two_groups_have_gets_a_row():
-    """The secret's group has pairs in both shards."""
+def test_only_what_three_groups_have_gets_a_row():
+    """The secret's two groups have pairs in both shards."""
     secret, common = Tree(["meet", "spy"], [-1, 0]), Tree(["meet", "friend"], [-1, 0])
-    table = table_of("trees", [(secret, secret), (common, common), (common, common)] * 20, groups=[0, 1, 2] * 20)
+    table = table_of("trees", ([(secret, secret)] + [(common, common)] * 2) * 20, groups=[0, 1, 2, 3, 4, 5] * 10)
     keys = Trees.of(table, train(table).encode(table).forests).keys()
     (meet, _), (spy, meet_spy), _, (friend, meet_friend) = keys[:4].tolist()
     rows = set(fit(table, shards=2).model.scorer.rows.keys.tolist())
@@ -85,7 +85,7 @@ def test_a_saved_and_shared_model_scores_the_same_and_a_pair_alone_as_among_othe
     table = table_of("sets", baskets(np.random.default_rng(3), 300, 4, 20, size=3))
     model = fit(table, sweeps=3).model
     scores = score(model, table)["score"].to_numpy()
-    shared = Model.load(dict(model.shareable().files()).__getitem__)
+    shared = Model.load(dict(model.on_common_axes().files()).__getitem__)
     assert score(shared, table)["score"].to_numpy() == pytest.approx(scores, abs=1e-4)
     assert score(model, table.slice(7, 1))["score"][0].as_py() == scores[7]
 

@@ -4,8 +4,5 @@ docs/method.md has the equation.
 """
 
 from dcse_dist.model.objectives.contrastive.fitting import fit
-from dcse_dist.model.objectives.contrastive.scorer import SumScorer
 
-__all__ = ["fit", "load"]
-
-load = SumScorer.load
+__all__ = ["fit"]

@@ -12,10 +12,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dcse_dist.model.features.subtree_features import Space
+from dcse_dist.model.features.tally import Tally
 from dcse_dist.model.objectives.contrastive.design import Design, Prior, word_features
-from dcse_dist.model.objectives.contrastive.rows import Rows, Tally
+from dcse_dist.model.objectives.contrastive.rows import Rows
 from dcse_dist.model.objectives.contrastive.scorer import SumScorer
-from dcse_dist.model.objectives.contrastive.trees import Trees
+from dcse_dist.model.objectives.contrastive.trees import NO_KEY, Trees
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import SHARD_PAIRS, Shard
 from dcse_dist.model.training import Training
@@ -95,7 +96,7 @@ def _survey(training: Training, sources: Sequence[Loader]) -> Arrays:
     share = min(settings.development_share, _DEVELOPMENT_PAIRS / training.size)
     tally, frequent = partial(_tally, settings.seed, share), partial(_frequent, settings)
     tallied, held_out = workspace.reduce(tally, sources, _add_tallies, frequent, "learnt rows")
-    rows = Rows.of(tallied, settings.row_count, training.size)
+    rows = Rows.of(*tallied, settings.row_count, training.size)
     if training.prior and isinstance(training.prior.scorer, SumScorer):
         rows = rows.joined(training.prior.scorer.rows)
     usable = _LEAST_DEVELOPMENT_PAIRS <= held_out <= min(0.2, 8 * share) * training.size
@@ -105,15 +106,17 @@ def _survey(training: Training, sources: Sequence[Loader]) -> Arrays:
 def _tally(seed: int, share: float, source: Loader) -> tuple[Tally, int]:
     """With the number of development pairs."""
     arrays = source()
-    return Tally.of(Trees.read(arrays), arrays["groups"]), int(_for_development(arrays["groups"], seed, share).sum())
+    trees, groups = Trees.read(arrays), arrays["groups"]
+    keys, owners = trees.keys().ravel(), np.repeat(groups[trees.owners % trees.pairs], 2)
+    return Tally.of(keys[keys != NO_KEY], owners[keys != NO_KEY]), int(_for_development(groups, seed, share).sum())
 
 
 def _add_tallies(first: tuple[Tally, int], second: tuple[Tally, int]) -> tuple[Tally, int]:
     return first[0].added(second[0]), first[1] + second[1]
 
 
-def _frequent(settings: FitSettings, tallied: tuple[Tally, int]) -> tuple[Tally, int]:
-    return tallied[0].frequent(settings.row_count, settings.most_rows), tallied[1]
+def _frequent(settings: FitSettings, tallied: tuple[Tally, int]) -> tuple[tuple[np.ndarray, np.ndarray], int]:
+    return tallied[0].common(settings.row_count, settings.most_rows), tallied[1]
 
 
 def _development(training: Training, shared: Loader, sources: Sequence[Loader]) -> Arrays:

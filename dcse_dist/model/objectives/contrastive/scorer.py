@@ -34,14 +34,20 @@ class SumScorer:
         return self.parameters._asdict() | others
 
     def facts(self) -> Mapping[str, Any]:
-        return {"prior": self.prior._asdict(), "scale": self.scale, "charge": self.charge}
+        return {"scorer": "sum", "prior": self.prior._asdict(), "scale": self.scale, "charge": self.charge}
 
-    def shareable(self, axes: np.ndarray | None) -> "SumScorer":
-        if axes is None:
-            return self
-        blocks = self.parameters.blocks.copy()
-        blocks[:, :-1] = axes.T @ blocks[:, :-1]
+    def on_axes(self, axes: np.ndarray) -> "SumScorer":
+        blocks = self.parameters.blocks
+        blocks = np.concatenate([axes.T @ blocks[:, :-1], blocks[:, -1:]], axis=1, dtype=np.float32)
         return replace(self, parameters=self.parameters._replace(blocks=blocks), centre=self.centre @ axes)
+
+    def named_keys(self) -> np.ndarray:
+        return self.rows.keys
+
+    def without(self, keys: np.ndarray) -> "SumScorer":
+        kept = ~np.isin(self.rows.keys, keys)
+        rows = Rows(self.rows.keys[kept], self.rows.rarity[np.append(kept, True)])
+        return replace(self, parameters=self.parameters._replace(rows=self.parameters.rows[kept]), rows=rows)
 
     def score(self, pairs: pa.Table, encoded: Encoded, masks: Sequence[np.ndarray] | None = None) -> Scores:
         trees, table = Trees.of(pairs, encoded.forests), self.word_table(encoded)

@@ -33,7 +33,7 @@ class Trees:
         forest = Forest.concatenate(forests)
         offsets, parents, places = _content_trees(forest.offsets, forest.parents, forest.content)
         found = np.repeat(forest.offsets[:-1], np.diff(offsets)) + places
-        labels = np.concatenate([_label_hashes(pairs, side) for side in SIDES])
+        labels = np.concatenate([node_hashes(pairs, side, "labels") for side in SIDES])
         return cls(offsets, parents, places, forest.words[found], labels[found])
 
     @classmethod
@@ -59,8 +59,8 @@ class Trees:
         """
         above = self.offsets[self.owners] + np.maximum(self.parents, 0)
         linked = (self.parents >= 0) & (self.words[above] != HOLLOW)
-        edges = np.where(linked, mix(self.labels[above], self.labels, 2), NO_KEY)
-        return np.column_stack([mix(self.labels, self.parents >= 0), edges])
+        edges = np.where(linked, edge_keys(self.labels[above], self.labels), NO_KEY)
+        return np.column_stack([word_keys(self.labels, self.parents), edges])
 
     def take(self, pairs: np.ndarray) -> "Trees":
         return self._take_trees(np.concatenate([pairs, pairs + self.pairs]))
@@ -96,8 +96,16 @@ class Trees:
         return np.bitwise_or.reduceat(ONE << self.places.astype(np.uint64), self.offsets[:-1]).reshape(2, -1)
 
 
-def _label_hashes(pairs: pa.Table, side: str) -> np.ndarray:
-    encoded = nodes(pairs, side, "labels").dictionary_encode()
+def word_keys(labels: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    return mix(labels, parents >= 0)
+
+
+def edge_keys(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    return mix(above, below, 2)
+
+
+def node_hashes(pairs: pa.Table, side: str, column: str) -> np.ndarray:
+    encoded = nodes(pairs, side, column).fill_null("").dictionary_encode()
     return np.asarray(hash_texts(encoded.dictionary.to_pylist())[encoded.indices.to_numpy()])
 
 
