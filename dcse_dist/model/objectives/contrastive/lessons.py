@@ -95,8 +95,8 @@ def _survey(training: Training, sources: Sequence[Loader]) -> Arrays:
     settings, workspace = training.settings, training.workspace
     share = min(settings.development_share, _DEVELOPMENT_PAIRS / training.size)
     tally, frequent = partial(_tally, settings.seed, share), partial(_frequent, settings)
-    tallied, held_out = workspace.reduce(tally, sources, _add_tallies, frequent, "learnt rows")
-    rows = Rows.of(*tallied, settings.row_count, training.size)
+    (keys, counts), held_out = workspace.reduce(tally, sources, _add_tallies, frequent, "learnt rows")
+    rows = Rows.of(keys, counts, settings.row_count, training.size)
     if training.prior and isinstance(training.prior.scorer, SumScorer):
         rows = rows.joined(training.prior.scorer.rows)
     usable = _LEAST_DEVELOPMENT_PAIRS <= held_out <= min(0.2, 8 * share) * training.size
