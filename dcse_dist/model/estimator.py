@@ -73,6 +73,7 @@ def prepare(pairs: Sequence[Pairs], vectors: Vectors | None, settings: FitSettin
 def fit(training: Training, protagonist: str = Settings.protagonist, parser: Mapping[str, str] | None = None) -> Fit:
     """`protagonist` and `parser` say how the pairs were made from text, so that the model's users make theirs alike."""
     settings, vectors = training.settings, training.vectors
+    whole_moment = training.whole_moment  # first, so that a resumed fit keeps its parts in the same order
     fitted = objective_named(settings.objective).fit(training)
     mismatched, mapping = _mismatch(training.sample), training.mapping
     model = Model(
@@ -81,7 +82,7 @@ def fit(training: Training, protagonist: str = Settings.protagonist, parser: Map
         role_weight=training.role_weight,
         mapping=mapping,
         scorer=fitted.scorer,
-        whole_moment=training.whole_moment,
+        whole_moment=whole_moment,
         whole_means=training.whole_means,
         spectrum=fitted.spectrum,
         mismatched=np.sort(fitted.scorer.score(mismatched, training.encode(mismatched)).score),
