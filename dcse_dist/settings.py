@@ -14,6 +14,9 @@ APPLY = "apply"  # the stage that follows parse in `dcse apply`
 ITEMS = ("sentences", "sets", "trees")  # the modules of dcse_dist.model.items
 IDENTITY = "identity"  # in place of vectors: each label is like itself only
 
+# The settings that one objective alone uses.
+OBJECTIVE_OF = {"prior": "contrastive", "sampler": "hsic", "beta_per_pair": "hsic", "start": "hsic"}
+
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "paper": {
@@ -78,9 +81,9 @@ class Settings:
     rank: int = _setting(300, "model", int, "of the incomplete-Cholesky factorization, at most", 1)
     whiten: bool = _setting(True, "model", bool, "centre and decorrelate the word vectors")
     roles: bool = _setting(True, "model", bool, "let the kernel see negation, and whether the protagonist is the object")  # noqa: E501
-    objective: str = _setting("contrastive", "model", ("contrastive", "capped", "hsic"), "hsic is the paper's")
+    objective: str = _setting("contrastive", "model", ("contrastive", "hsic"), "hsic is the paper's")
     prior: str | None = _setting(None, "model", str, "a run, an export or builtin:fiction for a contrastive fit to start from")  # noqa: E501
-    word_cost: float | None = _setting(None, "model", float, "charge a content word kept (default: 0.35 for contrastive, 2.5 for capped, 0 for hsic)", -1)  # noqa: E501
+    word_cost: float | None = _setting(None, "model", float, "charge a content word kept (default: 0.35 for contrastive, 0 for hsic)", -1)  # noqa: E501
     sampler: str | None = _setting(None, "model", ("parallel", "serial"), "default: parallel, but serial for hsic on fewer pairs than half of beta-per-pair")  # noqa: E501
     beta_per_pair: float = _setting(1e4, "model", float, "for hsic: beta over the number of training pairs")
     sweeps: int = _setting(10, "model", int, "passes over the training pairs")
@@ -123,14 +126,19 @@ def resolve(chosen: Mapping[str, Any]) -> Settings:
         f"--items {settings.items} needs --pair-columns LEFT,RIGHT": (
             settings.items != "sentences" and not settings.pair_columns
         ),
-        f"the {settings.objective} objective has no serial chain: add --objective hsic": (
-            settings.sampler == "serial" and settings.objective != "hsic"
-        ),
+        **{
+            f"--{name.replace('_', '-')} has no effect under --objective {settings.objective}: it needs {needed}": (
+                settings.objective != needed and getattr(settings, name) != getattr(Settings, name)
+            )
+            for name, needed in OBJECTIVE_OF.items()
+        },
         "--coreference neural needs --parser stanza": (
             settings.coreference == "neural" and settings.parser != "stanza"
         ),
-        "--prior needs --objective contrastive": settings.prior and settings.objective != "contrastive",
         "--bandwidth needs --kernel gaussian or laplacian": settings.bandwidth and settings.kernel == "cosine",
+        "--bandwidth must be from 0.01 to 100: it is a distance between vectors of length 1": (
+            not 0.01 <= (settings.bandwidth or 1) <= 100
+        ),
         "--test-share must be below 1, such as 0.1 for a tenth": (settings.test_share or 0) >= 1,
         "give --scheduler or --scheduler-file, not both": settings.scheduler and settings.scheduler_file,
         "give --text-column or --pair-columns, not both": settings.text_column and settings.pair_columns,
@@ -146,6 +154,8 @@ def check(name: str, value: Any) -> Any:
     if name not in OPTIONS:
         raise InputError(unknown(name, list(OPTIONS)))
     option = OPTIONS[name]
+    if name == "objective" and value == "capped":
+        raise InputError("--objective capped is gone. Use the default, --objective contrastive, which predicts better.")
     if option.word and isinstance(value, str) and value.lower() == option.word:
         return option.word
     if isinstance(option.kind, tuple):

@@ -60,7 +60,7 @@ def _fit_seconds(checkout: Path, source: Folder, objective: str) -> float:
 
 
 def fit_times(source: Folder, other: Path) -> None:
-    for objective in ("capped", "contrastive"):
+    for objective in ("hsic", "contrastive"):
         turns = [
             [_fit_seconds(checkout, source, objective) for checkout in (Path(__file__).parents[2], other)]
             for _ in range(1 + _REPEATS)

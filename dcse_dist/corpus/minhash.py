@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dcse_dist.runtime.store.ids import scramble
+
 _BLOCK = 2**18  # values held at a time, to bound memory on a novel
 
 
@@ -15,7 +17,7 @@ def hash_words(words: Sequence[str]) -> np.ndarray:
 def minhashes(shingles: np.ndarray, firsts: np.ndarray, count: int) -> np.ndarray:
     """uint64 (count, texts). A row of `shingles` has the hashes of its words; a text's rows start at its `firsts`."""
     hashes = combine(shingles)
-    multipliers = _mix(np.arange(1, count + 1, dtype=np.uint64)) | np.uint64(1)  # odd: a permutation
+    multipliers = scramble(np.arange(1, count + 1, dtype=np.uint64)) | np.uint64(1)  # odd: a permutation
     step = max(_BLOCK // max(len(hashes), 1), 1)
     blocks = (multipliers[start : start + step, None] * hashes for start in range(0, count, step))
     return np.concatenate([np.minimum.reduceat(block, firsts, axis=1) for block in blocks])
@@ -25,12 +27,5 @@ def combine(rows: np.ndarray) -> np.ndarray:
     """One hash for each row of a uint64 matrix."""
     combined = np.zeros(len(rows), np.uint64)
     for column in rows.T:
-        combined = _mix(combined + column)
+        combined = scramble(combined + column)
     return combined
-
-
-def _mix(values: np.ndarray) -> np.ndarray:
-    """SplitMix64's finaliser. Unlike NumPy's generators, it cannot change with a library's version."""
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))

@@ -31,15 +31,15 @@ def test_a_resume_mends_damage_anywhere(run, corpus, reference, finished):
 
 def test_a_chain_mends_its_subtrees_and_hands_them_on(run, corpus, tmp_path):
     sound, damaged, taken = (tmp_path / name for name in ("sound", "damaged", "taken"))
-    run(corpus.folder, "-o", sound, "--objective", "capped")
+    run(corpus.folder, "-o", sound, "--objective", "hsic")
     shutil.copytree(sound, damaged)
     for pattern in ("work/fit/subtree-*", "work/masks/*/*", "extractions/train-*"):
         flip_a_bit(max(damaged.glob(pattern)))
-    assert "The chain goes on after sweep 3." in run(corpus.folder, "-o", damaged, "--objective", "capped")
+    assert "The chain goes on after sweep 3." in run(corpus.folder, "-o", damaged, "--objective", "hsic")
     assert differences(damaged, sound) == []
 
     shutil.rmtree(damaged / "extractions")
-    run("--from", damaged, "-o", taken, "--objective", "capped")
+    run("--from", damaged, "-o", taken, "--objective", "hsic")
     assert not list(taken.glob("work/masks/*"))
     assert differences(taken, sound) == []
 

@@ -12,10 +12,11 @@ from dcse_dist.errors import DcseError, InputError
 from dcse_dist.mining.rules.event_types import TYPES_FILE, Types
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.scripts.links import Links
+from dcse_dist.model.sharing import COLUMNS
 from dcse_dist.results.export.sharing import FEWEST_GROUPS, Sharing
 from dcse_dist.results.files.destination import claimed, refuse_parts_of_runs, resolved
 from dcse_dist.results.reading import finished_record, supported_rules
-from dcse_dist.results.stored_model import load_model
+from dcse_dist.results.stored_model import shared_model
 from dcse_dist.runtime.store.atomic import write_whole
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, json_bytes, parquet_bytes
 from dcse_dist.runtime.store.locations import storage_errors
@@ -64,7 +65,8 @@ def _require_empty(target: Folder) -> None:
 
 
 def _files(folder: Folder, attested: bool) -> _Files:
-    model, sharing = load_model(folder), Sharing(folder)
+    sharing = Sharing(folder)
+    model = shared_model(folder, sharing.tables("pairs", COLUMNS))
     for name, content in replace(model, vectors=model.vectors | {"name": _base(model.vectors["name"])}).files():
         yield f"model/{name}", content
     for name in ("metrics.json", "trace.parquet"):

@@ -4,6 +4,7 @@ A folder is translated as it is read, so opening one writes nothing. An upgrade 
 one step, and then makes each partition anew from what is there; a kill costs no more than in any run.
 """
 
+import json
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -162,3 +163,20 @@ def _flat_tree(event: str, stop_words: Collection[str]) -> dict[str, Any]:
         "labels": labels,
         "attached": attached,
     }
+
+
+def model_file(folder: Folder, settings: Mapping[str, Any], name: str) -> bytes:
+    """A file of model/. `settings` are the run's: a model of format 1 did not save its own."""
+    content = folder.read(f"model/{name}")
+    if name != "model.json":
+        return content
+    facts = json.loads(content)
+    lacking = {
+        "settings": {"objective": "capped" if facts.get("allowance") else "hsic", **settings},
+        "scorer": "field" if "allowance" in facts else "sum",
+        "own_vectors": False,
+        "pivot_words": None,
+        "is_shared": False,
+        "recurrence": None,
+    }
+    return json.dumps(lacking | facts).encode()
