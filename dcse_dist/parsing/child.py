@@ -13,12 +13,16 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection
+from operator import attrgetter
 from pathlib import Path
 
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.errors import DcseError
 from dcse_dist.parsing.coreference import resolve
+from dcse_dist.parsing.english.transcripts import take_labels
 from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.runtime.garbage import seldom_collecting
@@ -52,7 +56,7 @@ def serve(parent: int, requests_fd: int, replies_fd: int) -> None:
     requests = Connection(requests_fd, writable=False)
     replies = Connection(replies_fd, readable=False)
     try:
-        parse = _load(requests.recv())
+        parse = load_parser(requests.recv())
         parse([_TRIAL])  # a model that loads but cannot run must not pass for bad documents
         gc.freeze()  # or every full collection walks the model's objects
         replies.send(None)
@@ -62,7 +66,8 @@ def serve(parent: int, requests_fd: int, replies_fd: int) -> None:
         replies.send(describe(error))
 
 
-def _load(options: ParserOptions) -> _Parse:
+def load_parser(options: ParserOptions) -> _Parse:
+    """A function from documents to their finished trees."""
     neural = options.coreference == "neural"
     if options.parser == "stanza":
         from dcse_dist.parsing.stanza_parser import StanzaParser
@@ -72,7 +77,17 @@ def _load(options: ParserOptions) -> _Parse:
         from dcse_dist.parsing.spacy_parser.parser import SpacyParser
 
         parse = SpacyParser().parse
-    return lambda documents: [finish(sentences, neural) for sentences in parse(documents)]
+    return partial(_parse_turns, parse, neural)
+
+
+def _parse_turns(parse: _Parse, has_coreference: bool, documents: Sequence[Document]) -> list[list[Sentence]]:
+    """The parser does not see a transcript's labels. Each comes before its turn, as a sentence of its own."""
+    taken = [take_labels(document.text) for document in documents]
+    parsed = parse([replace(document, text=text) for document, (text, _) in zip(documents, taken, strict=True)])
+    return [
+        finish(sorted(labels + sentences, key=attrgetter("paragraph")), has_coreference)
+        for (_, labels), sentences in zip(taken, parsed, strict=True)
+    ]
 
 
 def _die_with(parent: int) -> None:

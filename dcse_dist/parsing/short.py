@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dcse_dist.corpus.document import Document, Rejected, Sentence
+from dcse_dist.parsing.english.capitals import recased
 from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.passages import passages
@@ -25,9 +26,10 @@ def parse_short(texts: Sequence[str], options: ParserOptions) -> list[list[Sente
 
     from dcse_dist.parsing.spacy_parser.sentences import read_sentences
 
+    nlp = _pipeline()
     return [
-        [to_universal(tree) for number, part in passages(text) for tree in read_sentences(_pipeline()(part), number)]
-        for text in texts
+        [to_universal(tree) for number, part in passages(text) for tree in read_sentences(nlp(part), number)]
+        for text in (recased(text, nlp.vocab.vectors.rank) for text in texts)
     ]
 
 

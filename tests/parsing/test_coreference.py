@@ -5,11 +5,11 @@ root, unless `>head` names a word. Marked words must share a chain exactly when 
 Capitals mean a name, " | " ends a sentence and a new line a paragraph.
 """
 
+import itertools
 import os
 import re
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -129,14 +129,24 @@ def test_only_heads_of_mentions_have_chains_and_singletons_do():
     assert sentences[0].entities == [-1, -1, 0, -1, -1, -1, 1]
 
 
-def test_time_is_linear_in_the_length_of_the_document():
-    def seconds(repeats):
+def test_work_is_linear_in_the_length_of_the_document():
+    def lines_run(repeats):
         sentences, _ = parse("\n".join([TALK.format("“", "”"), *CASES.values()] * repeats))
-        start = time.process_time()
-        resolve(sentences)
-        return time.process_time() - start
+        lines, tracer = itertools.count(), sys.gettrace()
 
-    assert seconds(96) < 24 * seconds(12)  # 8 times the text; quadratic would be 64
+        def count(frame, event, argument):
+            next(lines)
+            return count
+
+        sys.settrace(count)
+        try:
+            resolve(sentences)
+        finally:
+            sys.settrace(tracer)
+        return next(lines)
+
+    lines_run(1)  # fills the caches
+    assert lines_run(48) < 4.4 * lines_run(12)
 
 
 def test_chains_do_not_depend_on_the_hash_seed():

@@ -24,6 +24,7 @@ from dcse_dist.parsing.english.lexicon import (
     noun_kind,
 )
 from dcse_dist.parsing.english.reference import ARTICLES, DEFINITE, DEMONSTRATIVE, INDEFINITE
+from dcse_dist.parsing.english.transcripts import is_label
 
 if TYPE_CHECKING:
     from dcse_dist.parsing.coreference.mentions import Mention
@@ -67,6 +68,9 @@ def describe(mention: Mention, sentence: Sentence, children: list[list[int]]) ->
         for part in parts[1:]:
             parts += [child for child in children[part] if deprels[child] in NAME_PARTS]
         _describe_name(mention, tuple(words[part] for part in sorted(parts)), sentence.xpos[word] == "NNPS")
+        if is_label(sentence):  # "Interviewer" and "Q" are names too
+            mention.is_label, mention.name = True, mention.name or tuple(word.lower() for word in words[:-1])
+            mention.kind = mention.kind if mention.kind in HUMAN else PERSON
         return
     mention.noun, mention.kind = _noun(sentence.lemmas[word], sentence.xpos[word] == "NNS")
     if tag == "NOUN" and mention.noun not in reference.ONE and not mention.noun.endswith(reference.AGED):

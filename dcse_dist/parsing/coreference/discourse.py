@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.parsing.coreference.mentions import Mention, find_mentions
+from dcse_dist.parsing.coreference.mentions import Mention, children_of, find_mentions
 from dcse_dist.parsing.coreference.quotes import Quote, find_quotes
 from dcse_dist.parsing.coreference.speakers import Saying, tag_quotes
 from dcse_dist.parsing.coreference.syntax import connect, subject_of
@@ -26,9 +26,7 @@ def read_discourse(sentences: list[Sentence]) -> tuple[list[Mention], list[Quote
     doers: list[tuple[Mention, int]] = []
     start = 0
     for index, sentence in enumerate(sentences):
-        children: list[list[int]] = [[] for _ in range(len(sentence.words) + 1)]
-        for word, head in enumerate(sentence.heads):
-            children[head].append(word)
+        children = children_of(sentence)
         found = find_mentions(sentence, children, index, start)
         subjects = connect(sentence, children, found)
         if quotes:

@@ -51,6 +51,7 @@ class Linker:
         self._we_of: dict[Actor, Actor] = {}
         self._groups: dict[frozenset[Actor | None], Actor] = {}  # by their members
         self._listed: set[Actor] = set()  # the "we"s whose members are known
+        self._turns: list[Actor] = []  # the speaker of each, in a transcript
 
     def link(self, mentions: list[Mention], quotes: list[Quote]) -> None:
         for item in in_order_of_resolution(mentions, quotes):
@@ -58,8 +59,13 @@ class Linker:
                 item.speaker = find_speaker(item, None if item.is_tagged else self._bystander(item)) or Actor(PERSON)
                 item.listener = listener_so_far(item)
                 item.bystander = self._bystander(item)
+            elif item.is_label:
+                self._begin_turn(item)
             elif item.pronoun != YOU or item.quote is None:
                 self._add(item, self._find(item) or Actor(item.kind))
+
+        if self._turns:
+            _address_turns(mentions, self._turns, self._reader)
 
         listeners = dict(zip(quotes, find_listeners(quotes), strict=True))
         for mention in mentions if quotes else ():
@@ -69,6 +75,13 @@ class Linker:
     def choose(self, sort: str, mention: Mention, options: list[Option], new: list[str]) -> Actor | None:
         """The fit of the weights records the choices here."""
         return WEIGHTS[sort].best(options, new)
+
+    def _begin_turn(self, label: Mention) -> None:
+        """In a transcript, whoever has the floor is the narrator, and is not spoken of as "he" or "she"."""
+        self._narrator = self._names.find(label) or Actor(label.kind)
+        self._turns.append(self._narrator)
+        self._recent[HE].pop(self._narrator, None)
+        self._add(label, self._narrator)
 
     def _find(self, mention: Mention) -> Actor | None:
         pronoun = mention.pronoun
@@ -149,7 +162,7 @@ class Linker:
             self._names.remember(mention, actor)
         if mention.noun and mention.noun not in RELATIVE_PRONOUNS:
             self._nouns.remember(mention, actor)
-        if actor.is_participant:
+        if actor.is_participant or actor is self._narrator:
             return
         for view in self._views[actor.kind]:
             if actor in view:
@@ -165,3 +178,13 @@ class Linker:
             if actor.narrated and actor.kind in ANIMATE and actor is not quote.speaker
         ]
         return max(present, key=lambda actor: actor.salience(quote.start), default=None)
+
+
+def _address_turns(mentions: list[Mention], speakers: list[Actor], reader: Actor) -> None:
+    """The "you" of a transcript is who answers; in the last turn, who spoke before."""
+    turn = -1
+    for mention in mentions:
+        turn += mention.is_label
+        if mention.actor is reader and turn >= 0:
+            partners = (*speakers[turn + 1 : turn + 2], speakers[max(turn - 1, 0)])
+            mention.actor = next((other for other in partners if other is not speakers[turn]), reader)

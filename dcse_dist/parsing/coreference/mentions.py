@@ -45,10 +45,11 @@ class Mention:
     noun: str = ""  # the common noun, or the title before a name
     name: tuple[str, ...] = ()
     hint: Kind | None = None  # who mostly bears its name
-    article: str = ""  # one of the four forms in `language.reference`
+    article: str = ""  # one of the four forms in `english.reference`
     modifiers: frozenset[str] = frozenset()
     has_clause: bool = False  # "the man who", "the plan to"
     is_age: bool = False  # "the 42-year-old"
+    is_label: bool = False  # the "MARY:" of a transcript
     is_conjunct: bool = False
     preposition: str = ""
     is_sentient: bool = False  # the subject of a verb such as "think" or "ride"
@@ -69,6 +70,14 @@ class Mention:
     speaks: Quote | None = None
     actor: Actor | None = None
     clues: list[str] | None = None  # what `pronouns` makes of it as an antecedent
+
+
+def children_of(sentence: Sentence) -> list[list[int]]:
+    """Each word's dependents. The last list holds the root."""
+    children: list[list[int]] = [[] for _ in range(len(sentence.words) + 1)]
+    for word, head in enumerate(sentence.heads):
+        children[head].append(word)
+    return children
 
 
 def find_mentions(sentence: Sentence, children: list[list[int]], index: int, start: int) -> list[Mention]:

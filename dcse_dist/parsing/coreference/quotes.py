@@ -84,6 +84,14 @@ def find_quotes(sentences: Sequence[Sentence]) -> list[Quote]:
     return quotes
 
 
+def quoted_words(sentences: Sequence[Sentence]) -> bytearray:
+    """A flag for each word of the document, and one to spare."""
+    quoted = bytearray(sum(len(sentence.words) for sentence in sentences) + 1)
+    for quote in find_quotes(sentences):
+        quoted[quote.start : quote.end + 1] = b"\1" * (quote.end + 1 - quote.start)
+    return quoted
+
+
 def _opens(sentence: Sentence, index: int, space_before: bool, inside: bool) -> bool:
     word = sentence.words[index]
     if word not in _STRAIGHT:

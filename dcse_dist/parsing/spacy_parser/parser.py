@@ -8,6 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from dcse_dist.corpus.document import Document, Sentence
+from dcse_dist.parsing.english.capitals import recased
 from dcse_dist.parsing.passages import passages
 from dcse_dist.parsing.spacy_parser.affine import Floats, apply, pack
 from dcse_dist.parsing.spacy_parser.arcs import ArcFinder
@@ -26,6 +27,7 @@ class SpacyParser:
     def __init__(self, capacity: int = _CAPACITY) -> None:
         nlp = load_pipeline()
         strings = nlp.vocab.strings
+        self._rank = cast(Any, nlp.vocab.vectors).rank
         self._tokenizer = cast(Any, nlp.tokenizer)
         self._tokenizer.max_cache_size = capacity
         self._taught: set[str] = set()
@@ -44,7 +46,7 @@ class SpacyParser:
     def parse(self, documents: Sequence[Document]) -> list[list[Sentence]]:
         """Each document's sentences, with spaCy's own labels and no coreference."""
         parsed: list[list[Sentence]] = [[] for _ in documents]
-        for batch in _batches(documents):
+        for batch in _batches([recased(document.text, self._rank) for document in documents]):
             results = self._columns([text for _, _, text in batch])
             for (owner, paragraph, _), (text, tree) in zip(batch, results, strict=True):
                 parsed[owner] += cut_sentences(text, tree, paragraph)
@@ -83,12 +85,12 @@ class SpacyParser:
         return np.concatenate([doc.to_array([*TREE_COLUMNS, "DEP"]) for doc in docs])
 
 
-def _batches(documents: Sequence[Document]) -> Iterator[list[tuple[int, int, str]]]:
+def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
     """Lists of (document, paragraph, passage). spaCy would count passages, but memory goes by length."""
     batch: list[tuple[int, int, str]] = []
     characters = 0
-    for owner, document in enumerate(documents):
-        for paragraph, text in passages(document.text):
+    for owner, whole in enumerate(texts):
+        for paragraph, text in passages(whole):
             batch.append((owner, paragraph, text))
             characters += len(text)
             if characters >= _BATCH_CHARACTERS:
