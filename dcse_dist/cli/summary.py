@@ -1,12 +1,14 @@
 """What a run prints when it ends: its top rules, its AUCs, and where the files are."""
 
 import shlex
+import textwrap
 
 from dcse_dist.cli.terminal import printable
 from dcse_dist.mining.rules import EITHER_ORDER, MIN_DOCUMENTS
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.pipeline.stages.stage import all_stages
 from dcse_dist.results.reading import documents_of, fold, verdicts
+from dcse_dist.results.report.trust import unit_of_evidence
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
 from dcse_dist.runtime.store.schemas import NEGATIVES
@@ -18,6 +20,8 @@ def print_summary(folder: Folder) -> None:
         print_rules(folder)
     if record.is_finished("evaluate"):
         print_aucs(folder)
+    if record.is_finished("pair") and (unit := unit_of_evidence(record.stages["pair"].counts)):
+        print(textwrap.fill(" ".join(unit), 100), end="\n\n")
     print(f"Files in {folder.location}")
     results = (name for stage in all_stages() if record.is_finished(stage.name) for name in stage.results)
     print("  " + " ".join(name for name in results if folder.exists(name)))

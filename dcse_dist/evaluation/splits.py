@@ -16,7 +16,7 @@ from dcse_dist.model.shards import SHARD_PAIRS
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import fingerprint, from_hex, mix
-from dcse_dist.runtime.store.partitions import Receipt
+from dcse_dist.runtime.store.partitions import Receipt, total_counts
 from dcse_dist.settings import Settings
 
 TEST_SHARE, TEST_PAIRS = 0.2, 20_000
@@ -103,12 +103,10 @@ class Layout:
 
 def lay_out(folder: Folder, receipts: Sequence[Receipt], settings: Settings, executor: Executor) -> Layout:
     """`receipts` are the pair stage's."""
-    partitions, log = [receipt for receipt in receipts if receipt.counts["pairs"]], executor.progress.log
-    files = [file for receipt in partitions for file in receipt.files if file.startswith("pairs/")]
-    sizes = np.array([receipt.counts["pairs"] for receipt in partitions])
-    share = _share(settings, int(sizes.sum()))
+    files = [file for receipt in receipts for file in receipt.files if file.startswith("pairs/")]
+    share, log = _share(settings, total_counts(receipts)["pairs"]), executor.progress.log
     split = Split("group_id" if settings.split == "document" else "pair_id", settings.split_seed, share)
-    held_out = np.array(executor.gather("split", partial(_count_held_out, folder, split), files), np.int64)
+    sizes, held_out = np.array(executor.gather("split", partial(_count_pairs, folder, split), files), np.int64).T
     if sizes.sum() < 2:
         raise InputError("one pair is too few to learn from: give more text")
     if (sizes - held_out).sum() < 2:
@@ -151,8 +149,10 @@ def _share(settings: Settings, pairs: int) -> float:
     return max(share, min(0.5, 1.5 * settings.test_pairs / pairs)) if settings.test_pairs else 0.0
 
 
-def _count_held_out(folder: Folder, split: Split, file: str) -> int:
-    return int(split.held_out(folder.read_table(file, [split.column])).sum())
+def _count_pairs(folder: Folder, split: Split, file: str) -> tuple[int, int]:
+    """In all, and held out."""
+    held_out = split.held_out(folder.read_table(file, [split.column]))
+    return len(held_out), int(held_out.sum())
 
 
 def _in_proportion(available: np.ndarray, wanted: int) -> np.ndarray:

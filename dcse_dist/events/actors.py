@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.parsing.coreference.quotes import find_quotes
+from dcse_dist.parsing.coreference.quotes import quoted_words
 from dcse_dist.parsing.english.lexicon import PRONOUNS
 from dcse_dist.parsing.english.names import title_length
 
@@ -31,10 +31,15 @@ def describe_actors(sentences: Sequence[Sentence], numbers: Iterable[int], engli
             if number in mentions:
                 mentions[number].append((sentence, word, start + word))
         start += len(sentence.words)
-    quoted = bytearray(start)
-    for quote in find_quotes(sentences) if english else ():
-        quoted[quote.start : quote.end] = b"\1" * (quote.end - quote.start)
+    quoted = quoted_words(sentences) if english else bytearray(start)
     return {number: _describe(places, quoted, english) for number, places in mentions.items()}
+
+
+def combine(descriptions: Sequence[Actor]) -> Actor:
+    """One actor, from what each section of a long document calls it."""
+    pronouns = [actor.pronoun for actor in descriptions if actor.pronoun]
+    name = _fullest([actor.name.split() for actor in descriptions], english=True)
+    return Actor(name, _commonest(pronouns) if pronouns else None)
 
 
 def _describe(places: list[_Place], quoted: bytearray, english: bool) -> Actor:

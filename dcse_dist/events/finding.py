@@ -16,7 +16,7 @@ from dcse_dist.events.status import is_told_in_present, status
 from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
 from dcse_dist.events.trees import Mask, Tree, build_tree
 from dcse_dist.events.wording import is_idiom_noun
-from dcse_dist.parsing.coreference.quotes import find_quotes
+from dcse_dist.parsing.coreference.quotes import quoted_words
 from dcse_dist.parsing.english.detection import is_english
 
 
@@ -27,9 +27,7 @@ class EventOptions:
     protagonist: str = "mask"
     max_distance: int | None = None  # how many sentences apart a pair's events may be; 0 is the same sentence
     order: str = "time"  # or "text"
-    # These two are for a sentence that stands alone, which must be read as the model's own events were.
-    in_story: bool = False  # the model learnt from stories, not from ready-made pairs
-    idiomatic: bool = True  # its events kept idioms whole, as those of format 1 did not
+    in_story: bool = False  # for a sentence that stands alone: the model learnt from stories, not ready-made pairs
 
 
 @dataclass(slots=True)
@@ -59,10 +57,7 @@ class Telling:
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Telling":
         english = is_english(chain.from_iterable(sentence.words for sentence in sentences))
-        quoted = bytearray(sum(len(sentence.words) for sentence in sentences) + 1)
-        for quote in find_quotes(list(sentences)):
-            quoted[quote.start : quote.end + 1] = b"\1" * (quote.end + 1 - quote.start)
-        return cls(english, english and is_told_in_present(sentences), quoted)
+        return cls(english, english and is_told_in_present(sentences), quoted_words(sentences))
 
 
 def find_events(
@@ -90,7 +85,7 @@ def find_events(
                 if syntax.english and not whole and slot == OBJECT and is_idiom_noun(syntax, root, word):
                     continue
                 mask = Mask(word, slot, actor) if masks else None
-                tree = build_tree(syntax, clause, mask, whole=whole, idiomatic=not whole)
+                tree = build_tree(syntax, clause, mask, whole=whole, unit=options.unit)
                 if not whole and slot == SUBJECT and _is_empty(syntax, root, tree):
                     continue
                 negated = bool(clause.denial)

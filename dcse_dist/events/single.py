@@ -34,7 +34,7 @@ def single_event(sentences: Sequence[Sentence], number: int, options: EventOptio
     slot = mask.slot if mask else OBJECT if passive else SUBJECT
     if options.protagonist != "mask":
         mask = None
-    tree = build_tree(syntax, clause, mask, whole=whole, idiomatic=options.idiomatic and options.unit == "clause")
+    tree = build_tree(syntax, clause, mask, whole=whole, unit=options.unit)
     quoted = bool(telling.quoted[sum(len(sentence.words) for sentence in sentences[:number]) + root])
     state, mention = status(syntax, clause, clause.subject, False), mask.word if mask else -1
     negated = bool(clause.denial)

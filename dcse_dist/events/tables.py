@@ -2,21 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.actors import describe_actors
 from dcse_dist.events.columns import SentenceTexts, event_table, side_by_side
 from dcse_dist.events.finding import Event, Telling, find_events
 from dcse_dist.events.pairing import EventOptions, Pair, pair_up, ready_made_pair, timelines
+from dcse_dist.parsing.columns import document_spans, read_sentences
 from dcse_dist.runtime.store.ids import from_hex, mix, to_hex
-from dcse_dist.runtime.store.schemas import ACTORS, EVENT, EVENTS, PAIRS, SENTENCE
+from dcse_dist.runtime.store.schemas import ACTORS, EVENT, EVENTS, PAIRS
 
-REVISION = 4  # raise it when the same trees give other tables
+REVISION = 5  # raise it when the same trees give other tables
+WITHOUT_A_PAIR = "documents without a pair"
 _BATCH_SENTENCES = 2000  # as Python objects at a time
 
 
@@ -61,7 +61,7 @@ class _Rows:
             self.names.append(sentences[event.sentence].words[event.mention] if event.mention >= 0 else None)
 
     def _add_pairs(self, pairs: list[Pair], starts: dict[int, int], counts: Counter[str]) -> None:
-        counts["documents without a pair"] += not pairs
+        counts[WITHOUT_A_PAIR] += not pairs
         self.pairs += pairs
         self.x_rows += [starts[pair.x.actor] + pair.x.step for pair in pairs]
         self.y_rows += [starts[pair.y.actor] + pair.y.step for pair in pairs]
@@ -109,44 +109,29 @@ def event_tables(
 
     In `parses`, a document's sentences are together and in order.
     """
-    spans, start = {}, 0
-    for doc_id, run in groupby(parses["doc_id"].to_pylist()):
-        spans[doc_id] = (start, size := sum(1 for _ in run))
-        start += size
-    ready_made, parts = documents["is_pair"].to_pylist(), []
+    spans, ready_made, parts = document_spans(parses), documents["is_pair"].to_pylist(), []
     for batch in _batches([spans.get(doc_id, (0, 0)) for doc_id in documents["doc_id"].to_pylist()]):
-        taken = np.array([row for _, start, size in batch for row in range(start, start + size)], np.int64)
-        sentences, rows, done = read_sentences(parses.take(taken)), _Rows(), 0
-        for owner, _, size in batch:
+        taken = np.array([row for _, start, end in batch for row in range(start, end)], np.int64)
+        own = parses.take(taken)
+        sentences, numbers, rows, done = read_sentences(own), own["sentence"].to_pylist(), _Rows(), 0
+        for owner, start, end in batch:
             add = rows.add_ready_made if ready_made[owner] else rows.add_story
-            add(owner, sentences[done : done + size], options, counts)
-            done += size
-        parts.append(rows.tables(documents))
+            known = len(rows.events)
+            add(owner, sentences[done : done + end - start], options, counts)
+            for event in rows.events[known:]:  # a section of a long document does not begin at 0
+                event.sentence = numbers[done + event.sentence]
+            done += end - start
+        parts.append(rows.tables(documents.select(["doc_id", "group_id"])))
     return {name: pa.concat_tables(part[name] for part in parts) for name in parts[0]}
 
 
 def _batches(spans: Sequence[tuple[int, int]]) -> Iterator[list[tuple[int, int, int]]]:
-    """Whole documents, each as its row, its first sentence's row and its number of sentences. The last may be empty."""
+    """Whole documents, each as its row and the span of its sentences' rows. The last batch may be empty."""
     batch, held = [], 0
-    for owner, (start, size) in enumerate(spans):
-        batch.append((owner, start, size))
-        held += size
+    for owner, (start, end) in enumerate(spans):
+        batch.append((owner, start, end))
+        held += end - start
         if held >= _BATCH_SENTENCES:
             yield batch
             batch, held = [], 0
     yield batch
-
-
-def read_sentences(parses: pa.Table) -> list[Sentence]:
-    """The rows of `parses/`. They are read by columns, and each distinct text is made once."""
-    columns = {"paragraph": parses["paragraph"].to_pylist()}
-    for name in set(SENTENCE.names).intersection(parses.column_names).difference(columns):
-        column = parses[name].combine_chunks()
-        flat, sizes = column.flatten(), pc.list_value_length(column).fill_null(0).to_numpy()
-        if pa.types.is_string(flat.type):
-            coded = flat.dictionary_encode()
-            values = np.array(coded.dictionary.to_pylist(), object)[coded.indices.to_numpy()].tolist()
-        else:
-            values = flat.to_numpy(zero_copy_only=False).tolist()
-        columns[name] = [values[start:end] or None for start, end in pairwise([0, *np.cumsum(sizes).tolist()])]
-    return [Sentence(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]

@@ -40,15 +40,15 @@ class Mask:
     actor: int = -1  # its other mentions are left out too
 
 
-def build_tree(syntax: Syntax, clause: Clause, mask: Mask | None, *, whole: bool, idiomatic: bool) -> Tree:
+def build_tree(syntax: Syntax, clause: Clause, mask: Mask | None, *, whole: bool, unit: str) -> Tree:
     """The tree under the clause's word. Unless it is `whole`, its sub-clauses and asides are left out.
 
     A verb's event is written in the active voice, subject first, so that "soon he was killed by the
-    giant" and "the giant killed him soon" are one event. If it is `idiomatic`, the words that others need are attached
-    to them; otherwise a subtree is written exactly as it was chosen.
+    giant" and "the giant killed him soon" are one event. Where the `unit` is the clause, the words that others need
+    are attached to them. Where it is the sentence, as in the paper, a subtree is written exactly as it was chosen.
     """
     root, heads, deprels = clause.word, syntax.heads, syntax.deprels
-    words = _breadth_first(syntax, clause, mask, whole)
+    words, attaches = _breadth_first(syntax, clause, mask, whole), unit == "clause"
     truncated = len(words) > MAX_WORDS
     del words[MAX_WORDS:]
     copula = syntax.child(root, "cop")
@@ -66,7 +66,7 @@ def build_tree(syntax: Syntax, clause: Clause, mask: Mask | None, *, whole: bool
     tree = Tree(words, [node.get(heads[word], -1) for word in words], [], [], [], truncated)
     particles = []
     for word in words:
-        key, label, attached = _node(syntax, word, root, idiomatic)
+        key, label, attached = _node(syntax, word, root, attaches)
         if verbal and heads[word] == root and attached and not key and _is_particle(syntax, word):
             particles.append(label)
             label = ""
@@ -78,7 +78,7 @@ def build_tree(syntax: Syntax, clause: Clause, mask: Mask | None, *, whole: bool
     if verbal:
         _write_denial(syntax, clause, tree, node)
         tree.labels[node[root]] = _verb_label(syntax, clause, mask, particles)
-        if syntax.english and idiomatic:
+        if syntax.english and attaches:
             _complete(syntax, root, tree, node, mask, bool(particles))
     else:
         first = node.get(root if copula is None else copula, node[root])
@@ -122,7 +122,7 @@ def _is_outer(relation: str) -> bool:
     return relation.endswith(":outer") or relation.partition(":")[0] in _OUTSIDE_CLAUSE
 
 
-def _node(syntax: Syntax, word: int, root: int, idiomatic: bool) -> tuple[str, str, bool]:
+def _node(syntax: Syntax, word: int, root: int, attaches: bool) -> tuple[str, str, bool]:
     """The word's key, its label, and whether it is attached."""
     relation, tag, lemma = syntax.deprels[word], syntax.upos[word], syntax.lemmas[word]
     key = "" if tag in _WITHOUT_VECTOR else syntax.sentence.words[word]
@@ -135,7 +135,7 @@ def _node(syntax: Syntax, word: int, root: int, idiomatic: bool) -> tuple[str, s
     if not syntax.english:
         if syntax.has_feature(word, "Polarity=Neg") and relation == "advmod":
             return "", lemma, True
-        return key, lemma, idiomatic and relation == "xcomp"
+        return key, lemma, attaches and relation == "xcomp"
     if relation == "det" and lemma not in NEGATIONS:
         return key, lemma, False
     label = written_form(syntax, word)
@@ -143,7 +143,7 @@ def _node(syntax: Syntax, word: int, root: int, idiomatic: bool) -> tuple[str, s
         return "", label, True
     if relation == "obj" and label == "oneself":
         return "", label, True
-    return key, label, idiomatic and is_needed(syntax, word)
+    return key, label, attaches and is_needed(syntax, word)
 
 
 def _is_particle(syntax: Syntax, word: int) -> bool:

@@ -13,7 +13,7 @@ from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.runtime.store.folder import DamagedError, json_bytes
 from dcse_dist.runtime.store.lease import Lease
 
-ATTEMPTS = "work/attempts"
+_ATTEMPTS = "work/attempts"
 _ALL, _TRIES = "all", 2
 
 
@@ -21,7 +21,7 @@ def parse_counting_deaths(
     lease: Lease, name: str, documents: Sequence[Document], options: ParserOptions
 ) -> list[list[Sentence] | Rejected]:
     """`isolation.parse_documents`, for the partition of that name."""
-    file = f"{ATTEMPTS}/{name}.json"
+    file = f"{_ATTEMPTS}/{name}.json"
     deaths: dict[str, int] = {}
     with suppress(DamagedError):
         deaths = lease.folder.read_json(file)

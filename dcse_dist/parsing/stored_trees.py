@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.parsing.columns import document_spans
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.store.folder import DamagedError, Folder
 from dcse_dist.runtime.store.ids import from_hex
@@ -21,18 +22,21 @@ from dcse_dist.runtime.store.schemas import PARSES
 @dataclass(frozen=True)
 class StoredTrees:
     folder: Folder
-    file: str
-    resolver: int  # the revision that made its `entities`
+    files: tuple[str, ...]
+    resolver: int | None  # the revision that made their `entities`
 
     @classmethod
     def of(cls, folder: Folder, receipt: Receipt) -> "StoredTrees":
-        file = next(file for file in receipt.files if file.startswith("parses/"))
-        return cls(folder, file, receipt.recipe.revisions.get("resolver", 1))
+        files = tuple(file for file in receipt.files if file.startswith("parses/"))
+        return cls(folder, files, receipt.recipe.revisions.get("resolver"))
 
-    def read(self, ids: pa.Array) -> pa.Table:
-        with suppress(DamagedError):  # a donor may be running, and have removed the file meanwhile
-            return self.folder.read_table(self.file, None, PARSES).filter(pc.field("doc_id").isin(ids)).cast(PARSES)
-        return PARSES.empty_table()
+    def read(self, ids: pa.Array) -> dict[str, pa.Table]:
+        """The trees of those of the documents that it has."""
+        with suppress(DamagedError):  # a donor may be running, and have removed a file meanwhile
+            tables = (self.folder.read_table(file, None, PARSES).cast(PARSES) for file in self.files)
+            parses = pa.concat_tables(table.filter(pc.is_in(table["doc_id"], ids)) for table in tables)
+            return {doc_id: parses[start:end] for doc_id, (start, end) in document_spans(parses).items()}
+        return {}
 
 
 def find_stored_trees(
@@ -59,7 +63,7 @@ def _survey(run: Folder, recipe: Recipe, task: tuple[Folder, str] | str) -> list
         return []
     same = not recipe.without("resolver").of().changes(receipt.recipe.without("resolver").of())
     trees = StoredTrees.of(folder, receipt)
-    return [(trees, _ids(folder, trees.file))] if same else []
+    return [(trees, _ids(folder, *trees.files))] if same else []
 
 
 def _match(surveyed: Sequence[tuple[StoredTrees | str, np.ndarray]]) -> dict[str, list[StoredTrees]]:
@@ -75,5 +79,5 @@ def _match(surveyed: Sequence[tuple[StoredTrees | str, np.ndarray]]) -> dict[str
     return sources
 
 
-def _ids(folder: Folder, file: str) -> np.ndarray:
-    return np.unique(from_hex(folder.read_table(file, ["doc_id"])["doc_id"]))
+def _ids(folder: Folder, *files: str) -> np.ndarray:
+    return np.unique(np.concatenate([from_hex(folder.read_table(file, ["doc_id"])["doc_id"]) for file in files]))

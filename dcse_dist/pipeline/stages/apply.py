@@ -30,7 +30,7 @@ def stage_of(saved: SavedModel, knowledge: Knowledge, identity: Identity) -> Sta
     return Stage(
         name=APPLY,
         reads=pair.STAGE.reads,
-        writes=("events/", "event_types/", "actors/", "pairs/", "matches/", "script_matches/", f"{_UNLABELLED}/"),
+        writes=(*pair.STAGE.writes, "event_types/", "matches/", "script_matches/"),
         settings=pair.STAGE.settings,
         revisions={**pair.STAGE.revisions, "applying": 1},
         function=partial(_run, saved, knowledge),
@@ -42,26 +42,23 @@ def stage_of(saved: SavedModel, knowledge: Knowledge, identity: Identity) -> Sta
 
 def _run(saved: SavedModel, knowledge: Knowledge, context: StageContext) -> Outcome:
     paired = pair.pair_documents(context, f"{APPLY}/pairs-", _UNLABELLED).receipts
-    words = context.executor.reduce(partial(_words, context.store.folder), paired, union, step="words")
+    files = [(receipt, file) for receipt in paired for file in receipt.files if file.startswith("pairs/")]
+    tasks = [(posixpath.basename(file), context.recipe.of(receipt.fingerprint)) for receipt, file in files]
+    names = [name for name, _ in tasks]
+    words = context.executor.reduce(partial(_words, context.store.folder), names, union, step="words")
     vocabulary = Vocabulary.look_up(words, saved.vectors, saved.model.stop_words)  # workers may lack the vectors
-    applied = context.executor.map(
-        "events", partial(_apply, context.store, context.recipe, knowledge, vocabulary), paired
-    )
+    applied = context.executor.map("events", partial(_apply, context.store, knowledge, vocabulary), tasks)
     return Outcome.of([*paired, *applied])
 
 
-def _words(folder: Folder, paired: Receipt) -> pa.Array:
-    events = folder.read_table(f"{_UNLABELLED}/{_file(paired)}", ["parents", "words", "slot", "negated"])
+def _words(folder: Folder, file: str) -> pa.Array:
+    events = folder.read_table(f"{_UNLABELLED}/{file}", ["parents", "words", "slot", "negated"])
     rows = np.arange(len(events))
     return count_words([side_by_side(events, rows, rows)])["word"].combine_chunks()
 
 
-def _file(receipt: Receipt) -> str:
-    return posixpath.basename(next(iter(receipt.files)))
-
-
-def _apply(store: Store, recipe: Recipe, knowledge: Knowledge, vocabulary: Vocabulary, paired: Receipt) -> Receipt:
-    file = _file(paired)
+def _apply(store: Store, knowledge: Knowledge, vocabulary: Vocabulary, task: tuple[str, Recipe]) -> Receipt:
+    file, recipe = task
 
     def make(output: Output) -> None:
         events, pairs = (store.folder.read_table(f"{table}/{file}") for table in (_UNLABELLED, "pairs"))
@@ -71,4 +68,4 @@ def _apply(store: Store, recipe: Recipe, knowledge: Knowledge, vocabulary: Vocab
         output.counts["matches of rules"] = len(tables["matches"])
         output.counts["matches of scripts"] = len(tables["script_matches"])
 
-    return store.ensure(paired.name.replace("/pairs-", "/events-"), recipe.of(paired.fingerprint), make)
+    return store.ensure(f"{APPLY}/events-{file.removesuffix('.parquet')}", recipe, make)

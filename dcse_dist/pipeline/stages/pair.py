@@ -1,40 +1,27 @@
 """The pair stage: parses/ to events/, actors/ and pairs/."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import partial
 
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from dcse_dist.errors import InputError
-from dcse_dist.events.pairing import EventOptions
-from dcse_dist.events.tables import REVISION, event_tables
+from dcse_dist.events.finding import EventOptions
+from dcse_dist.events.groups import SHORTEST_DIVIDED, are_few
+from dcse_dist.events.partitions import PairTask, pair_long_documents, pair_whole_documents
+from dcse_dist.events.tables import REVISION
 from dcse_dist.model.items import kind_of
 from dcse_dist.model.items.given import document_pairs
 from dcse_dist.parsing.english.detection import is_english
 from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
-from dcse_dist.runtime.garbage import seldom_collecting
-from dcse_dist.runtime.store.partitions import Output, Receipt, Store
-from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.partitions import Output, Receipt
 from dcse_dist.runtime.store.schemas import TABLES
 
 _FOREIGN = "documents that are not English"
 _OTHER_LANGUAGES = (
     "The parser knows English alone. Parse other languages yourself, with coreference, and give CoNLL-U and --vectors."
 )
-
-
-@dataclass(frozen=True)
-class _Task:
-    store: Store
-    recipe: Recipe
-    documents: Receipt
-    parses: Sequence[str]
-    options: EventOptions
-    items: str
-    prefix: str
-    events_folder: str
 
 
 def _run(context: StageContext) -> Outcome:
@@ -49,18 +36,28 @@ def pair_documents(context: StageContext, prefix: str, events_folder: str) -> Ou
     settings = context.settings
     distance = settings.max_distance if isinstance(settings.max_distance, int) else None
     options = EventOptions(settings.unit, settings.max_gap, settings.protagonist, distance, settings.order)
-    parses: dict[str, dict[str, str]] = defaultdict(dict)
-    for receipt in context.inputs["parse"].receipts:
-        files = {file: checksum for file, checksum in receipt.files.items() if file.startswith("parses/")}
-        parses[f"read/{receipt.notes['chunk']}"] |= files
-    tasks = []
-    for documents in context.inputs["read"].receipts:
-        own = parses[documents.name]
-        recipe = context.recipe.of(documents.notes["documents"], documents.notes["groups"], own)
-        tasks.append(_Task(context.store, recipe, documents, list(own), options, settings.items, prefix, events_folder))
-    outcome = Outcome.of(
-        context.executor.map("documents", _pair, tasks, lambda task: task.documents.notes["characters"])
+    parsed, chunks = context.inputs["parse"], {_chunk(receipt): receipt for receipt in context.inputs["read"].receipts}
+    squares = sum(receipt.notes["squares"] for receipt in parsed.receipts)
+    few = not settings.group_column and are_few(parsed.counts.get("sentences", 0), squares)
+
+    def task(name: str, parses: list[Receipt]) -> PairTask:
+        chunk = parses[0].notes["chunk"]
+        files = {file: mark for one in parses for file, mark in one.files.items() if file.startswith("parses/")}
+        divides = few and any(one.notes["longest"] >= SHORTEST_DIVIDED for one in parses)
+        recipe = context.recipe.of(chunks[chunk].notes["documents"], chunks[chunk].notes["groups"], files, divides)
+        return PairTask(context.store, recipe, prefix, name, chunk, list(files), options, divides, events_folder)
+
+    whole, long = defaultdict(list), []
+    for receipt in parsed.receipts:
+        if "document" in receipt.notes:
+            long.append(task(f"{receipt.notes['chunk']}-{receipt.notes['document']}", [receipt]))
+        elif "long" in receipt.notes:
+            whole[receipt.notes["chunk"]].append(receipt)
+    tasks = [(task(name, parses), chunks[name].notes) for name, parses in whole.items()]
+    receipts = context.executor.map(
+        "documents", partial(_pair, settings.items), tasks, lambda one: one[1]["characters"]
     )
+    outcome = Outcome.of(receipts + (pair_long_documents(context.executor, long) if long else []))
     foreign, documents_in_all = outcome.counts.get(_FOREIGN, 0), context.inputs["read"].counts["documents"]
     if foreign:
         message = f"{foreign:,} of {documents_in_all:,} documents are not English, so their events are unsound. "
@@ -81,26 +78,26 @@ def _why_no_pairs(parsed: dict[str, int], counts: dict[str, int], unit: str) -> 
     )
 
 
-def _pair(task: _Task) -> Receipt:
-    name = task.documents.name.partition("/")[2]
-    return task.store.ensure(task.prefix + name, task.recipe, partial(_make, task, name))
+def _chunk(documents: Receipt) -> str:
+    return documents.name.partition("/")[2]
 
 
-@seldom_collecting()
-def _make(task: _Task, name: str, output: Output) -> None:
-    folder = task.store.folder
-    documents = folder.read_table(f"documents/{name}.parquet", ["doc_id", "group_id", "is_pair", "text"])
-    if kind_of(task.items).is_text:
-        parses = pa.concat_tables(map(folder.read_table, task.parses))
-        tables = event_tables(documents, parses, task.options, output.counts)
-    else:
-        tables = {name: TABLES[name].empty_table() for name in ("events", "actors")}
-        tables["pairs"] = document_pairs(task.items, documents)
-    for table, rows in tables.items():
-        output.write_table(f"{task.events_folder if table == 'events' else table}/{name}.parquet", rows, TABLES[table])
-    output.counts["pairs"] = len(tables["pairs"])
-    if task.documents.notes["raw"]:
-        output.counts[_FOREIGN] = sum(not is_english(text[:5000].split()) for text in documents["text"].to_pylist())
+def _pair(items: str, item: tuple[PairTask, Mapping[str, object]]) -> Receipt:
+    """A chunk's documents but the long ones. The task comes with the read stage's notes on the chunk."""
+    task, notes = item
+
+    def make(output: Output) -> None:
+        documents = task.store.folder.read_table(f"documents/{task.chunk}.parquet", ["doc_id", "group_id", "text"])
+        if kind_of(items).is_text:
+            pair_whole_documents(task, output)
+        else:
+            tables = {name: TABLES[name].empty_table() for name in ("events", "actors")}
+            task.write(output, task.name, tables | {"pairs": document_pairs(items, documents)})
+        if notes["raw"]:
+            openings = pc.utf8_slice_codeunits(documents["text"], 0, 5000).to_pylist()
+            output.counts[_FOREIGN] = sum(not is_english(opening.split()) for opening in openings)
+
+    return task.store.ensure(task.prefix + task.name, task.recipe, make)
 
 
 STAGE = Stage(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dcse_dist.events.groups import DIVIDED, PART_SENTENCES, PARTS
 from dcse_dist.results.reading import COLLAPSED_SHARE, FEWEST_TEST_DOCUMENTS
 
 _RIVALS = {
@@ -12,7 +13,25 @@ _RIVALS = {
 }
 
 
-def trust(metrics: Mapping[str, Any]) -> list[str]:
+def unit_of_evidence(counts: Mapping[str, int]) -> list[str]:
+    """What stood for a document, if not a whole one. `counts` are the pair stage's."""
+    if not (divided := counts.get(DIVIDED)):
+        return []
+    books, them = ("one long document was", "it") if divided == 1 else (f"{divided:,} long documents were", "them")
+    return [
+        f"The corpus has few documents, so {books} counted as {counts[PARTS]:,} parts of {PART_SENTENCES} sentences. "
+        'Where these results say "document", they mean such a part.',
+        "So a rule may be the habit of one book, and the held-out parts come from the books that were learnt from. "
+        f"The results show what recurs in {them}, not what holds in other texts. "
+        "With `--group-column id`, whole documents count.",
+    ]
+
+
+def trust(metrics: Mapping[str, Any], pair_counts: Mapping[str, int]) -> list[str]:
+    return [*unit_of_evidence(pair_counts), *_test_results(metrics)]
+
+
+def _test_results(metrics: Mapping[str, Any]) -> list[str]:
     aucs, leads = metrics["auc"], metrics["auc_minus_dcse"]["random"]
     if not aucs["random"]:
         return ["The model was not tested on documents that it has not seen, so take what follows as a sketch."]
