@@ -82,7 +82,9 @@ def _gather(seed: int, selection: Selection) -> tuple[pa.Table, pa.Table]:
     """The test pairs of a partition, and their same-document negatives."""
     folder, (piece,), negatives = selection.folder, selection.pieces, []
     rows = selection.rows(piece)
-    partners, sides = same_document_partners(folder.read_table(piece.file, PLACE_COLUMNS), rows, seed)
+    places = folder.read_table(piece.file, [*PLACE_COLUMNS, "group_id"])
+    parts = pc.binary_join_element_wise(places["doc_id"], places["group_id"], "")  # where a book counts in parts
+    partners, sides = same_document_partners(places.drop_columns("doc_id").append_column("doc_id", parts), rows, seed)
     needed = np.union1d(partners[partners >= 0], rows)
     pairs = folder.read_rows(piece.file, needed)
     positives = pairs.take(np.searchsorted(needed, rows))

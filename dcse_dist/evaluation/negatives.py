@@ -45,14 +45,19 @@ def same_document_partners(pairs: pa.Table, rows: np.ndarray, seed: int) -> tupl
             barred[pair["doc_id"], place].update(places)
             for chain in (pair["chain"], None):
                 pools[pair["doc_id"], chain].setdefault(place, (row, side))
-    events = {key: list(pool.items()) for key, pool in pools.items()}
+    events = {key: list(pool.values()) for key, pool in pools.items()}
+    ranks = {key: {place: rank for rank, place in enumerate(pool)} for key, pool in pools.items()}
 
     def partner(row: int, luck: int) -> tuple[int, int]:
         pair = listed[row]
         taken = barred[pair["doc_id"], (pair["x_sentence"], pair["x_root"])]
-        for chain in (pair["chain"], None):
-            if free := [event for place, event in events[pair["doc_id"], chain] if place not in taken]:
-                return free[luck % len(free)]
+        for key in ((pair["doc_id"], pair["chain"]), (pair["doc_id"], None)):
+            skipped = sorted(ranks[key][place] for place in taken if place in ranks[key])
+            if free := len(events[key]) - len(skipped):
+                rank = luck % free
+                for other in skipped:  # the free ones are not listed, as a novel's heroine has thousands
+                    rank += other <= rank
+                return events[key][rank]
         return -1, 0
 
     lucks = mix(from_hex(pairs["pair_id"].take(rows)), seed, 2).tolist()

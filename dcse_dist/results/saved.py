@@ -18,17 +18,10 @@ from dcse_dist.model.scorer import link_scores, whole_scores
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
 from dcse_dist.results.stored_model import load_model
 from dcse_dist.runtime.store.folder import Folder
-from dcse_dist.runtime.store.record import RunRecord, load_record
+from dcse_dist.runtime.store.record import load_record
 from dcse_dist.runtime.store.schemas import SIDES
 
 _TREE = ("parents", "words", "labels", "slot", "negated")
-
-
-def _event_options(record: RunRecord, protagonist: str) -> EventOptions:
-    """How a new sentence is read for the run's model. One of format 1 goes on scoring whole sentences."""
-    is_format_1 = "order" not in record.settings
-    in_story = not (is_format_1 or record.settings["pair_columns"])
-    return EventOptions(record.settings["unit"], protagonist=protagonist, in_story=in_story, idiomatic=not is_format_1)
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,8 @@ class SavedModel:
         if "checksum" in model.parser and (own := model_identity(fitted_with))["checksum"] != model.parser["checksum"]:
             then, now = ("{name} {version} ({checksum:.12})".format(**identity) for identity in (model.parser, own))
             log(f"Warning: the model was fitted on trees from {then}, and this machine has {now}. Scores may differ.")
-        events = _event_options(load_record(folder), model.protagonist)
+        settings = load_record(folder).settings
+        events = EventOptions(settings["unit"], protagonist=model.protagonist, in_story=not settings["pair_columns"])
         return cls(model, found, Reading(parser, model_identity(parser), events))
 
     @property

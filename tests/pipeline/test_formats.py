@@ -83,7 +83,10 @@ def test_a_missing_part_is_noticed(old):
 def assert_scores(old, folder, stored):
     run, expected = open_run(folder, vectors=old / "vectors.txt"), pq.read_table(old / stored)
     scored = run.score(old / "pairs.csv", quiet=True)
-    assert scored.select(["x_event", "y_event", "status"]) == expected.select(["x_event", "y_event", "status"])
+    assert scored["status"] == expected["status"]
+    for column in ("x_event", "y_event"):  # today's events also keep the words that a verb needs
+        for now, then in zip(scored[column].to_pylist(), expected[column].to_pylist(), strict=True):
+            assert set(then.split()) <= set(now.split())
     for column in ("score", "whole_score", "percentile"):
         assert scored[column].to_pylist() == pytest.approx(expected[column].to_pylist(), rel=1e-4)
     assert run.query("he bought flour")["y_event"][0].as_py() == "X bake loaf"
