@@ -1,12 +1,21 @@
 import csv
+import shutil
+from itertools import cycle
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy.sparse import csr_array
 
 from dcse_dist import InputError, open_run
 from dcse_dist.cli.main import main
-from dcse_dist.results.compare.log_odds import Moments, typical
+from dcse_dist.results.compare import comparison
+from dcse_dist.results.compare.comparison import compare
+from dcse_dist.results.compare.log_odds import Moments, _q_values, typical
+from dcse_dist.results.selection import Facets, Selection
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.tables import partitions
 from tests.trials import OF_ONE_FILE, OF_THE_NORTH, OF_WOMEN
 
 
@@ -97,3 +106,60 @@ def test_a_query_is_narrowed_to_an_actor(finished):
     assert own[0]["support"] < whole[0]["support"]
     assert [example["text"].split()[1] for example in own[0]["examples"]] == ["miller"] * 3
     assert "predicted" not in [answer["kind"] for answer in own]
+
+
+def test_a_value_with_nothing_to_find_gets_no_rows_beside_values_that_have_many():
+    rng, values, rates = np.random.default_rng(0), np.arange(600) % 3, np.full((600, 600), 0.3)
+    rates[values == 0, :400] *= np.repeat([1.8, 0.2], 200)
+    rates[values == 1, :400] *= np.repeat([0.2, 1.8], 200)
+    found = [np.bincount(typical_of(rng.poisson(rates), values).values, minlength=3) for _ in range(10)]
+    assert min(counts[:2].min() for counts in found) > 150
+    assert sum(counts[2] > 0 for counts in found) <= 1
+
+
+def test_q_is_benjamini_and_hochbergs_within_the_value_and_among_all():
+    def slowly(some, tests):
+        return [min(1, *(p * tests / (some <= p).sum() for p in some[some >= own])) for own in some]
+
+    p, value = np.random.default_rng(0).random(31) ** 6, np.repeat([0, 1, 3], [20, 1, 10])
+    within = [q for one in (0, 1, 3) for q in slowly(p[value == one], 25)]
+    assert _q_values(p, value, 25, 4) == pytest.approx(np.maximum(within, slowly(p, 100)))
+
+
+def test_q_never_falls_down_a_values_rows(trials):
+    table = open_run(trials.run).compare("year", where={"year": 1850})
+    assert len(table) > 3
+    assert table["q_value"].to_pylist() == sorted(table["q_value"].to_pylist())
+
+
+def test_keys_and_values_are_one_however_they_are_spelt(trials, tmp_path):
+    run = shutil.copytree(trials.run, tmp_path / "run")
+    spellings = cycle([(str, str), (str, str), (str.title, str.upper), ("{} ".format, " {}\xa0".format), (str, str)])
+    for file in (run / "documents").iterdir():
+        table = pq.read_table(file)
+        rows = [
+            row | {"metadata": [(spell_key(key), spell_value(value)) for key, value in row["metadata"]]}
+            for row, (spell_key, spell_value) in zip(table.to_pylist(), spellings, strict=False)
+        ]
+        pq.write_table(pa.Table.from_pylist(rows, table.schema), file)
+    for by, where in [("Region", None), ("pronoun", ["REGION=North", "region=north"]), ("region", "Region=NORTH")]:
+        assert open_run(run).compare(by, where=where) == open_run(trials.run).compare(by, where=where)
+        assert len(open_run(run).compare(by, where=where))
+
+
+def test_overlapping_ranges_narrow_to_their_union_and_cannot_be_compared(trials):
+    run, ranges = open_run(trials.run), ["year=1850..1870", "year=1860..1880"]
+    assert run.compare("region", where=ranges) == run.compare("region", where="year=1850..1880")
+    with pytest.raises(InputError, match=r"year=1850\.\.1870 and year=1860\.\.1880 overlap: both have 1860"):
+        run.compare("year", where=ranges)
+
+
+def test_groups_that_span_files_are_added_up_once_and_then_let_go(trials, monkeypatch):
+    folder = Folder.at(trials.run)
+    whole, files = compare(folder, "region", where={}, actor=None, top=None, examples=0), partitions(folder, "events")
+    facet, items = Facets(folder)["region"], {}
+    twice = comparison.contrast(folder, [*files, files[0]], facet, Selection())
+    monkeypatch.setattr(comparison, "_MOST_HELD", 0)
+    assert len(list(comparison._tallies(folder, files, facet, Selection(), items))) == len(files) > 1
+    assert comparison.contrast(folder, [*files, files[0]], facet, Selection()) == twice
+    assert compare(folder, "region", where={}, actor=None, top=None, examples=0) == whole

@@ -11,7 +11,7 @@ from dcse_dist.results.files.graphs import GRAPHS
 from dcse_dist.results.files.sheets import SHEETS
 from tests.finished import HOSTILE
 
-TEXTS = ["=1+1", "+SUM(A1)", "-2", "@cmd", "{=1}", "http://127.0.0.1/", "007", 'é, "so"']
+TEXTS = ["=1+1", "+SUM(A1)", "-2", "@cmd", "{=1}", "http://127.0.0.1/", "007", 'é, "so"', "<r>a & b</r>"]
 
 
 def test_text_stays_text_in_a_spreadsheet():
@@ -38,3 +38,13 @@ def test_a_control_character_does_not_break_the_graph(finished):
     rules = open_run(finished.run).rules(1)
     rules = rules.set_column(1, "x_event", [["X \x01"]])
     assert "X \\u0001" in nx.read_graphml(io.BytesIO(GRAPHS[".graphml"](rules)))
+
+
+@pytest.mark.parametrize("text", ["a" * 32_767, "ab" * 40_000, "a" + "😀" * 20_000], ids=["full", "long", "wide"])
+def test_a_text_too_long_for_a_cell_goes_on_in_the_next(text):
+    table = pa.table({"event": [text, "short"], "z": [1, 2]})
+    header, long, short = openpyxl.load_workbook(io.BytesIO(SHEETS[".xlsx"](table))).active.values
+    assert "".join(long[:-1]) == text
+    assert max(len(cell.encode("utf-16-le")) for cell in long[:-1]) <= 2 * 32_767
+    assert header == (*("event", "event_2", "event_3")[: len(long) - 1], "z")
+    assert (short[0], short[-1], long[-1]) == ("short", 2, 1)
