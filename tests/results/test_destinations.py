@@ -5,8 +5,6 @@ import os
 import resource
 import shutil
 import stat
-import subprocess
-import sys
 from contextlib import contextmanager
 
 import pytest
@@ -124,10 +122,11 @@ def test_a_full_disk_gets_a_message_and_leaves_no_file(run, tmp_path, name, caps
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_a_full_standard_output_gets_a_message():
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([sys.executable, "-m", "dcse_dist", "--version"], stdout=full, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (1, b"dcse: cannot write the output: No space left on device\n")
+@pytest.mark.parametrize("buffering", [1, -1])
+def test_a_full_standard_output_gets_a_message(trials, buffering, capsys):
+    with open("/dev/full", "w", buffering) as full, redirect_stdout(full):
+        assert main(["compare", str(trials.run), "--by", "region"]) == 1
+    assert capsys.readouterr().err == "dcse: cannot write the output: No space left on device\n"
 
 
 def test_a_second_export_to_a_folder_is_refused_and_spares_the_first(trials, finished, tmp_path, monkeypatch):
