@@ -40,7 +40,7 @@ ANSWERS = pa.schema(
 MOST_CANDIDATES = 3000
 _WORTH_SHOWING = (pc.field("strength") > 0) | pc.coalesce(
     ((pc.field("lift") > 1) & (pc.field("kind") != RESTATEMENT)) | (pc.field("kind") == SEQUENCE),
-    pc.field("pmi") > 0,  # format 1 has no lift
+    pc.field("pmi") > 0,  # where lift is null
 )
 _FAMILIARITY = 0.25  # the power of a candidate's count by which its odds are weighed: rare events get wild ones
 Answer = dict[str, Any]

@@ -51,7 +51,7 @@ def fold(rules: pa.Table, top: int) -> list[dict[str, Any]]:
 
 
 def documents_of(rule: Mapping[str, Any]) -> int:
-    """Format 1 has no support, only the documents with an extraction."""
+    """Its support, or where that is null the documents with an extraction."""
     return int(rule["support"] or rule["n_documents"])
 
 

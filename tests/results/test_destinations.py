@@ -5,7 +5,7 @@ import os
 import resource
 import shutil
 import stat
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 import pytest
 

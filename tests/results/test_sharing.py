@@ -35,17 +35,17 @@ def everything_in(path):
 @pytest.fixture(scope="module", params=["many documents", "a few books"])
 def planted(request, tmp_path_factory):
     root = tmp_path_factory.mktemp("planted")
-    if request.param == "many documents":
-        ordinary, pad = [trial(number) for number in range(60)], []
-    else:  # long enough to be counted in parts
-        ordinary, pad = [], [step[0] for step in COURSE]
-    rng = np.random.default_rng(0)
-    texts = [OF_ONE, OF_TWO, OF_TWO, OF_THREE, OF_THREE, OF_THREE]
-    own = [
-        trial(100 + number, [verb for _ in range(70 if pad else 9) for verb in (*verbs, *pad, *rng.choice(CHORES, 4))])
-        for number, verbs in enumerate(texts)
-    ]
-    misspelt = trial(200, [verb for chore in CHORES * 8 for verb in ("arrest", chore)]).replace("arrested", SPELLING)
+    rng, are_books = np.random.default_rng(0), request.param == "a few books"
+
+    def text(number, own):
+        """A book is long enough to be counted in parts, and tells its `own` events in each."""
+        case, chores, times = [step[0] for step in COURSE], *((70, 4) if are_books else (6, 2))
+        episodes = ([*rng.choice(CHORES, chores), *own, *rng.choice(CHORES, chores), *case] for _ in range(times))
+        return trial(number, [verb for episode in episodes for verb in episode])
+
+    ordinary = [] if are_books else [trial(number) for number in range(80)]
+    own = [text(100 + number, verbs) for number, verbs in enumerate([OF_ONE, OF_TWO, OF_TWO, *[OF_THREE] * 3])]
+    misspelt = text(200, ["arrest"] * 30).replace("arrested", SPELLING)
     (root / f"{SECRET}.conllu").write_text("".join([*ordinary, *own, misspelt]), encoding="utf-8")
     verbs = [*CHORES, *(verb for step in COURSE for verb in step), *SECRETS, *OF_THREE]
     rows = zip([*map(past, verbs), SPELLING], rng.normal(size=(len(verbs) + 1, 16)).round(3), strict=True)
@@ -66,7 +66,7 @@ def test_the_run_itself_has_the_secrets_where_an_export_would_find_them(planted)
 def test_no_secret_leaves(planted, tmp_path, name):
     planted.export(tmp_path / name, attested=name == "attested")
     content = everything_in(tmp_path / name)
-    assert b"question X" in content
+    assert b"sentence X" in content
     assert SECRET.encode() not in content
     texts = [f"{start}{word}" for secret in SECRETS for word in (secret, past(secret)) for start in ("", "X ")]
     keys = [*hash_texts(texts), *text_keys(pa.chunked_array([texts]), " ")]
