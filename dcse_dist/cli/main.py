@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from dcse_dist.cli.arguments import build_parser
 from dcse_dist.cli.interrupts import STOPPED, interruptible
 from dcse_dist.errors import DcseError, InputError
-from dcse_dist.runtime.garbage import seldom_collecting
 
 _CANNOT_WRITE = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _BRIEF = ("query", "script")
@@ -53,6 +52,4 @@ def _run(argv: Sequence[str] | None) -> None:
     if argv is None and arguments.command in _BRIEF:
         sys.meta_path.insert(0, _WithoutPandas())
     with interruptible():
-        with seldom_collecting():
-            command = importlib.import_module(f"dcse_dist.cli.{arguments.command}")
-        command.main(arguments)
+        importlib.import_module(f"dcse_dist.cli.{arguments.command}").main(arguments)

@@ -14,7 +14,7 @@ from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.scripts.links import Links
 from dcse_dist.model.sharing import COLUMNS
 from dcse_dist.results.export.sharing import FEWEST_GROUPS, Sharing
-from dcse_dist.results.files.destination import claimed, refuse_parts_of_runs, resolved
+from dcse_dist.results.files.destination import exclusively, refuse_parts_of_runs, resolved
 from dcse_dist.results.reading import finished_record, supported_rules
 from dcse_dist.results.stored_model import shared_model
 from dcse_dist.runtime.store.atomic import write_whole
@@ -33,10 +33,10 @@ def export(folder: Folder, target: Folder, attested: bool = False) -> int:
     """Returns the number of rules written. run.json comes last, so a folder without it is no export."""
     record = finished_record(folder, "report")
     refuse_parts_of_runs(target, folder)
-    if (resolved(target).location + "/").startswith(resolved(folder).location + "/"):
+    if folder.holds(target.location):
         raise InputError(f"{target.location} lies in the run. An export needs a folder of its own.")
     _require_empty(target)
-    with claimed(target, target.path(_MARKER)):
+    with exclusively(target, target.path(_MARKER)):
         _require_empty(target)  # another export may have ended meanwhile
         written: list[str] = []
 

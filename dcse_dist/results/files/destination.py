@@ -42,7 +42,7 @@ def file_writer(
     def vacant() -> Iterator[None]:
         if file.kind() not in (None, "file"):
             raise InputError(f"{target.location} is a folder, a device or a pipe. Give the name of a file.")
-        with claimed(target, f"{file.location}.writing"):
+        with exclusively(target, f"{file.location}.writing"):
             if file.kind() and not overwrite:
                 raise InputError(f"{target.location} exists, so nothing is written. Add --overwrite to replace it.")
             yield
@@ -57,7 +57,7 @@ def file_writer(
 
 
 @contextmanager
-def claimed(target: Folder, marker: str) -> Iterator[None]:
+def exclusively(target: Folder, marker: str) -> Iterator[None]:
     """Of several commands, only one can create the file `marker`. Object stores have no other kind of lock."""
     with storage_errors("write", target.location):
         if target.is_local:
