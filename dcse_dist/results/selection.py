@@ -17,7 +17,7 @@ from dcse_dist.mining.rules.containment import find
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import actor_ids, from_hex
 from dcse_dist.runtime.store.record import load_record
-from dcse_dist.runtime.store.schemas import DOCUMENTS
+from dcse_dist.runtime.store.schemas import TABLES
 from dcse_dist.runtime.store.tables import partitions, require_table
 
 YEAR, PRONOUN = "year", "pronoun"
@@ -115,14 +115,15 @@ def _listed(names: Sequence[str]) -> str:
 class Facets:
     """All that a run can be narrowed or compared by. It reads one file at a time, and keeps numbers for its texts."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, sample: np.ndarray | None = None) -> None:
+        """`sample` has the ids of the only documents that matter, in order."""
         if load_record(folder).is_export:
             raise InputError(
                 f"{folder.location} is an export, which knows no documents to choose among. That takes a run."
             )
         require_table(folder, "actors")
-        self._folder, self._fields = folder, Counter[str]()
-        for documents in self._documents("metadata"):
+        self._folder, self._sample, self._fields = folder, sample, Counter[str]()
+        for documents in self._read("documents", "metadata"):
             counts = pc.value_counts(documents["metadata"].combine_chunks().keys)
             self._fields.update({row["values"]: row["counts"] for row in counts.to_pylist()})
         self.keys: list[str] = []  # each in its commonest spelling
@@ -159,22 +160,23 @@ class Facets:
             raise InputError(f"no actor is named {name!r}. Common names are {_listed(some)}.")
         return facet
 
-    def _documents(self, *columns: str) -> Iterator[pa.Table]:
-        return (self._folder.read_table(name, columns, DOCUMENTS) for name in partitions(self._folder, "documents"))
+    def _read(self, table: str, *columns: str) -> Iterator[pa.Table]:
+        for name in partitions(self._folder, table):
+            rows = self._folder.read_table(name, ["doc_id", *columns], TABLES[table])
+            yield rows if self._sample is None else rows.filter(find(self._sample, from_hex(rows["doc_id"])) >= 0)
 
     def _field(self, key: str) -> _Values:
         spellings = [field for field in self._fields if matching_columns([field], key)]
-        for documents in self._documents("doc_id", "metadata"):
+        for documents in self._read("documents", "metadata"):
             values = [pc.map_lookup(documents["metadata"], field, "first") for field in sorted(spellings)]
             yield from_hex(documents["doc_id"]), pc.coalesce(*values)
 
     def _years(self) -> _Values:
-        for documents in self._documents("doc_id", "date"):
+        for documents in self._read("documents", "date"):
             yield from_hex(documents["doc_id"]), pc.utf8_slice_codeunits(documents["date"], 0, 4)
 
     def _of_actors(self, column: str) -> _Values:
-        for name in partitions(self._folder, "actors"):
-            actors = self._folder.read_table(name, ["doc_id", "chain", column])
+        for actors in self._read("actors", "chain", column):
             yield actor_ids(actors), actors[column]
 
 

@@ -79,6 +79,11 @@ def test_a_file_may_lie_beside_the_tables_unless_it_would_be_read_as_one(run):
     assert write("export", run, run / "rules.csv") == 0
 
 
+def test_another_programs_run_json_protects_nothing(run, tmp_path):
+    (tmp_path / "run.json").write_text("{}")
+    assert write("export", run, tmp_path / "work" / "rules.csv") == 0
+
+
 def test_a_link_is_written_through(run, tmp_path):
     (tmp_path / "latest.csv").symlink_to(tmp_path / "rules.csv")
     assert write("export", run, tmp_path / "latest.csv") == 0

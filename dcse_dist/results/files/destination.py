@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 import pyarrow as pa
 
-from dcse_dist.errors import InputError
+from dcse_dist.errors import DcseError, InputError
 from dcse_dist.runtime.store.atomic import write_whole
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.locations import storage_errors
@@ -34,8 +34,10 @@ def file_writer(
     file = resolved(target)
     refuse_parts_of_runs(target, run)
     if file.kind():
-        for source in (*inputs, *(entry["path"] for entry in load_record(run).inputs)):
-            if _is_same(file, Folder.at(source)):
+        record = load_record(run)
+        sources = [*(entry["path"] for entry in record.inputs), *(Folder.at(one).location for one in inputs)]
+        for source in filter(None, (*sources, record.settings.get("vectors"))):
+            if _is_same(file, Folder(source)):
                 raise InputError(f"{target.location} is the input {source}, which is never written over.")
 
     @contextmanager
@@ -81,13 +83,20 @@ def resolved(place: Folder) -> Folder:
 def refuse_parts_of_runs(target: Folder, run: Folder) -> None:
     """Those of `run`, wherever links have put them, and those of any other run on this machine."""
     places = [*_upwards(target.location), *_upwards(resolved(target).location)]
-    others = [Folder(place) for place in places if os.path.isfile(os.path.join(place, RECORD))]
-    for owner in (run, *others):
+    others = [Folder(place) for place in places if os.path.isfile(f"{place}/{RECORD}")]
+    for owner in (run, *filter(_is_run, others)):
         for name in (*_PARTS_OF_A_RUN, *_OTHER_FILES_OF_A_RUN):
             if any(_is_same(Folder(place), Folder(owner.path(name))) for place in places):
                 raise InputError(
                     f"{target.location} would change {name} of the run {owner.location}. Give another place with -o."
                 )
+
+
+def _is_run(folder: Folder) -> bool:
+    """Other programs write a run.json too."""
+    with suppress(DcseError):
+        return bool(load_record(folder))
+    return False
 
 
 def _upwards(location: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby, islice, pairwise
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,6 +17,7 @@ from dcse_dist.results.reading import fold
 from dcse_dist.results.selection import PRONOUN, YEAR, Facet, Facets, Selection
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.ids import from_hex
 from dcse_dist.runtime.store.tables import partitions
 
 MOST_RULES, PASSAGES = 3000, 3
@@ -50,9 +52,12 @@ def comparison_shown(folder: Folder, number: int) -> dict[str, Any] | None:
     """By the key of that number, if there are so many. Of a very large run, evenly spaced files are compared."""
     files = partitions(folder, "events")
     stride = -(-len(files) // _MOST_FILES)
-    if (facet := next(islice(_facets(Facets(folder)), number, None), None)) is None:
+    files = files[::stride]
+    ids = [np.unique(from_hex(folder.read_table(name, ["doc_id"])["doc_id"])) for name in files]
+    sample = np.unique(np.concatenate(ids))
+    if (facet := next(islice(_facets(Facets(folder, sample)), number, None), None)) is None:
         return None
-    table = contrast(folder, files[::stride], facet, Selection())
+    table = contrast(folder, files, facet, Selection())
     return {"key": facet.key, "rows": leading(table, _MOST_ROWS).to_pylist(), "stride": stride}
 
 
