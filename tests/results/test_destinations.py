@@ -135,14 +135,14 @@ def test_a_full_standard_output_gets_a_message(trials, buffering, capsys):
 
 
 def test_a_second_export_to_a_folder_is_refused_and_spares_the_first(trials, finished, tmp_path, monkeypatch):
-    load_model = folder_export.load_model
+    sharing = folder_export.Sharing
 
     def meanwhile(folder):
         with pytest.raises(InputError, match="another command is writing"):
             open_run(finished.run).export(tmp_path)
-        return load_model(folder)
+        return sharing(folder)
 
-    monkeypatch.setattr(folder_export, "load_model", meanwhile)
+    monkeypatch.setattr(folder_export, "Sharing", meanwhile)
     assert open_run(trials.run).export(tmp_path).rules() == open_run(trials.run).rules()
 
 

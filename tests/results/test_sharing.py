@@ -84,3 +84,13 @@ def test_what_three_groups_have_leaves_with_its_own_links(planted, tmp_path):
     assert min(support for *_, support in links(export)) >= 3
     assert min(export.table("rules")["support"].to_pylist()) >= 3
     assert export.export(tmp_path / "again").table("subtrees") == export.table("subtrees")
+
+
+@pytest.mark.parametrize("make", [set, lambda labels: dcse_dist.Tree(labels, [-1, 0])], ids=["sets", "trees"])
+def test_a_saved_model_keeps_no_label_of_two_pairs(make, tmp_path):
+    x = [[f"seed{number % 4}", f"soil{number % 7}"] for number in range(60)] + [[OF_TWO[0], "soil1"]] * 2
+    y = [[f"crop{number % 4}", f"pest{number % 5}"] for number in range(60)] + [[OF_TWO[1], "pest1"]] * 2
+    dcse_dist.DCSE(sweeps=2).fit(map(make, x), map(make, y)).save(tmp_path / "saved")
+    content = everything_in(tmp_path / "saved")
+    assert b"crop1" in content
+    assert SECRET.encode() not in content
