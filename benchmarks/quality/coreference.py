@@ -4,11 +4,12 @@ python -m benchmarks.quality.coreference DATA_FOLDER [--split development]
 """
 
 import argparse
-import random
 import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks.quality.coreference_data import GENRES, SPLITS, gum, litbank
 from dcse_dist.corpus.document import Sentence
@@ -67,13 +68,12 @@ def count_links(document: list[Sentence], ours: list[Sentence]) -> Counter[str]:
 
 def report_pairs(name: str, documents: list[Counter[str]]) -> None:
     """Precision and recall, each with a 95% bootstrap interval over documents."""
-    generator = random.Random(0)
-    total = sum(documents, Counter[str]())
-    samples = [sum(generator.choices(documents, k=len(documents)), Counter[str]()) for _ in range(1000)]
-    line = f"GUM {name:8}{len(documents):3} documents {total['gold']:5} gold pairs"
-    for measure, base in (("precision", "found"), ("recall", "gold")):
-        values = sorted(sample["right"] / sample[base] for sample in samples)
-        line += f"  {measure} {total['right'] / total[base]:.3f} ({values[25]:.2f}-{values[974]:.2f})"
+    right, found, gold = (np.array([own[key] for own in documents]) for key in ("right", "found", "gold"))
+    samples = np.random.default_rng(0).integers(len(documents), size=(1000, len(documents)))
+    line = f"GUM {name:12}{len(documents):3} documents {gold.sum():5} gold pairs"
+    for measure, base in (("precision", found), ("recall", gold)):
+        low, high = np.percentile(right[samples].sum(1) / base[samples].sum(1).clip(1), [2.5, 97.5])
+        line += f"  {measure} {right.sum() / base.sum():.3f} ({low:.2f}-{high:.2f})"
     print(line)
 
 

@@ -6,16 +6,13 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import spacy
-from spacy.tokens import Doc
-
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.corpus.read import ReadOptions, read_file
 from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import spacy_folder
-from dcse_dist.parsing.spacy_parser.sentences import read_sentences
 
 GENRES = ("fiction", "news", "bio")
+OTHER_GENRES = ("academic", "court", "essay", "interview", "letter", "speech", "textbook", "vlog", "voyage", "whow")
 SPLITS = ("development", "test")
 
 
@@ -31,6 +28,11 @@ def gum(data: Path, genre: str, split: str) -> list[list[Sentence]]:
 
 def litbank(data: Path, split: str) -> tuple[list[list[Sentence]], float]:
     """spaCy's own trees over the gold tokens, with gold chains, and the CPU seconds that spaCy took."""
+    import spacy  # only now: GUM alone needs no parser
+    from spacy.tokens import Doc
+
+    from dcse_dist.parsing.spacy_parser.sentences import read_sentences
+
     nlp = spacy.load(spacy_folder(), exclude=["ner", "senter"])
     documents, seconds = [], 0.0
     for path in _half(list(data.glob("litbank/*.conll.gz")), split):
