@@ -24,8 +24,9 @@ def print_dry_run(prepared: Prepared, overwrite: bool) -> None:
         print(LEFT_AS_IT_IS)
     elif any(step.replaces for step in steps) and not overwrite:
         print("This replaces finished work, so it needs --overwrite.")
+    sys.stdout.flush()  # the samples take a while
     try:
-        found = estimate(prepared, record, steps)
+        found = estimate(prepared, steps)
     except DcseError as error:
         print(f"\nNo estimate: {printable(str(error))}")
         return
@@ -36,19 +37,16 @@ def print_dry_run(prepared: Prepared, overwrite: bool) -> None:
 
 
 def _print_estimate(found: Estimate) -> None:
-    size, workers = found.size, f"{found.workers:,} worker{'s' * (found.workers > 1)}"
-    amounts = f"{_about(size.documents)} documents, {_about(size.tokens)} tokens and {_about(size.pairs)} pairs"
-    print(f"\nAn estimate for about {amounts}, on {workers} (--workers):")
-    rows = [("stage", "time", "disk", "mostly limited by")]
-    for stage, seconds in found.seconds.items():
-        rows.append((stage, duration(sum(seconds.values())), _bytes(found.disk[stage]), next(iter(seconds))))
-    total = sum(sum(seconds.values()) for seconds in found.seconds.values())
-    rows.append(("in all", duration(total), _bytes(sum(found.disk.values())), ""))
-    for row in rows:
-        print("  {:<9} {:>12} {:>8}  {}".format(*row).rstrip())
+    counts = {"documents": found.documents, "words": found.words, "pairs": found.pairs}
+    amounts = ", ".join(f"{_about(count)} {name}" for name, count in counts.items() if count is not None)
+    print(f"\nAn estimate for about {amounts}, on {found.workers:,} worker{'s' * (found.workers > 1)} (--workers):")
+    rows = [(stage, duration(seconds), _bytes(found.disk[stage])) for stage, seconds in found.seconds.items()]
+    total = ("in all", duration(sum(found.seconds.values())), _bytes(sum(found.disk.values())))
+    for row in (("stage", "time", "disk"), *rows, total):
+        print("  {:<9} {:>12} {:>8}".format(*row))
     memory = _bytes(found.coordinator_memory), _bytes(found.worker_memory)
-    print("Allow {} of memory for this process, and {} for each worker.".format(*memory))
-    print("It is scaled from other texts on another machine, and may be off by a factor of two or more.")
+    print("Allow at least {} of memory for this process, and {} for each worker.".format(*memory))
+    print("It is scaled from a sample on this machine, and may be off by a factor of two or more.")
 
 
 def _about(amount: float) -> str:

@@ -1,97 +1,154 @@
-"""The time, memory and disk that a job would take, before any of it is done."""
+"""The time, memory and disk that a job would take, from running its stages on samples of its input.
 
+A small and a large sample tell what a stage costs to start from what it costs for each word.
+"""
+
+import json
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import os
+import resource
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
-from dcse_dist.corpus.chunks import chunk_count
-from dcse_dist.corpus.inputs import bundle_files
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dcse_dist.corpus.document import Document
+from dcse_dist.corpus.inputs import InputFile, identify_inputs
+from dcse_dist.corpus.read import read_file
 from dcse_dist.corpus.sampling import sample_inputs
 from dcse_dist.errors import InputError
-from dcse_dist.pipeline.costs import CHARACTERS_A_TOKEN, Size, disk_of, memory_of, work_of
+from dcse_dist.parsing.models import ParserOptions, model_identity
 from dcse_dist.pipeline.plan import Step
 from dcse_dist.pipeline.prepare import Prepared
-from dcse_dist.pipeline.run import default_workers
-from dcse_dist.pipeline.sizing import seconds_by_limit
+from dcse_dist.pipeline.run import default_workers, run_stages
+from dcse_dist.pipeline.stages import parse
 from dcse_dist.pipeline.stages.read import read_options
+from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
+from dcse_dist.runtime.executor.executor import IN_PROCESS
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.lease import hold
+from dcse_dist.runtime.store.partitions import Store
+from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.runtime.store.record import RunRecord
-from dcse_dist.settings import Settings
+from dcse_dist.settings import OPTIONS, Settings
 
 _CLUSTER_WORKERS = 100  # taken for a scheduler without --workers, since a dry run connects to none
-_TOKENS_A_WORD, _EVENTS_A_TOKEN = 1.2, 0.12
-_PAIRS_A_SUBJECT, _PAIRS_A_WORD = 4.7, 0.006  # fitted to news and tales, under the default settings
+_CHARACTERS_A_WORD = 6
+_LARGE_SAMPLE, _SMALL_SAMPLE = 0.5, 0.2  # of a partition of parsing, and of the large sample
+_MOST_FILES, _PIECE_WORDS = 8, 500
 
 
 @dataclass(frozen=True)
 class Estimate:
-    size: Size
+    documents: float
+    words: float
+    pairs: float | None
     workers: int
-    seconds: dict[str, dict[str, float]]  # for each stage with work to do, by what limits it, the most first
+    seconds: dict[str, float]  # for each stage with work to do
     disk: dict[str, float]  # bytes, for the same stages
     coordinator_memory: float
     worker_memory: float
 
 
-def estimate(prepared: Prepared, record: RunRecord, steps: list[Step]) -> Estimate | None:
+def estimate(prepared: Prepared, steps: list[Step]) -> Estimate | None:
     """None if there is nothing to do. A stage that is partly done counts in full."""
-    settings = prepared.settings
-    stages = [step.stage.name for step in prepared.wanted(steps) if step.has_work]
-    if not stages:
+    settings, wanted = prepared.settings, prepared.wanted(steps)
+    if not any(step.has_work for step in wanted):
         return None
-    size = _size(prepared, _recorded(prepared, record, steps))
-    on_cluster = settings.scheduler or settings.scheduler_file
-    workers = settings.workers or (_CLUSTER_WORKERS if on_cluster else default_workers(prepared, steps))
-    work, disk = work_of(size, settings), disk_of(size, settings)
-    return Estimate(
-        size,
-        workers,
-        {stage: seconds_by_limit(work[stage], workers) for stage in stages},
-        {stage: disk[stage] for stage in stages},
-        *memory_of(size, settings, "parse" in stages and size.unparsed_tokens > 0),
-    )
-
-
-def _recorded(prepared: Prepared, record: RunRecord, steps: Sequence[Step]) -> dict[str, int]:
-    """The counts of the stages whose results stand."""
-    holders = {"keep": record, "reuse": prepared.donor_record}
-    stages = (holder.stages[step.stage.name] for step in steps[:3] if (holder := holders.get(step.action)))
-    return {name: count for stage in stages for name, count in stage.counts.items()}
-
-
-def _size(prepared: Prepared, recorded: Mapping[str, int]) -> Size:
-    settings = prepared.settings
-    counts = recorded if "pairs" in recorded else _sampled(prepared, recorded.get("documents")) | dict(recorded)
-    sizes = [max(sum(file.size for file in bundle.files), 1) for bundle in bundle_files(prepared.files)]
-    characters = counts["words"] * CHARACTERS_A_TOKEN / sum(sizes)
-    return Size(
-        input_bytes=sum(sizes),
-        readers=1 if settings.max_documents else round(sum(sizes) / max(sizes)),
-        documents=counts["documents"],
-        tokens=counts["words"],
-        unparsed_tokens=counts.get("unparsed", 0),
-        partitions=max(min(counts["documents"], sum(chunk_count(characters * size) for size in sizes)), 1),
-        events=counts.get("events", 0),
-        pairs=counts["pairs"],
-    )
-
-
-def _sampled(prepared: Prepared, documents: int | None) -> dict[str, int]:
-    """Under the names that the stages record: their `words` are tokens."""
-    settings = prepared.settings
     found = sample_inputs(prepared.files, read_options(settings))
     if not found["documents"]:
         raise InputError("no documents were found in a sample of the input")
-    documents = documents or round(min(found["documents"], settings.max_documents or math.inf))
-    used, tokens = documents / found["documents"], found["words"] * _TOKENS_A_WORD
-    counts = {
-        "words": tokens,
-        "unparsed": found["unparsed words"] * _TOKENS_A_WORD * (settings.items == "sentences"),
-        "events": 0 if settings.pair_columns else tokens * _EVENTS_A_TOKEN,
-        "pairs": found["documents"] if settings.pair_columns else _pairs(found, settings),
-    }
-    return {"documents": documents} | {name: round(count * used) for name, count in counts.items()}
+    documents = min(found["documents"], settings.max_documents or math.inf)
+    words = max(found["words"] * documents / found["documents"], 1)
+    parser = ParserOptions(**settings.values(parse.STAGE.settings))
+    partitions = words * _CHARACTERS_A_WORD / parser.needs.partition_characters
+    if is_text := found["unparsed words"] > found["words"] / 2 and not settings.pair_columns:
+        model_identity(parser)  # which says so if the model is missing: a run would download it
+
+    def measure(share: float) -> tuple[float, dict[str, np.ndarray]]:
+        """The share of the input that was in fact taken, and its costs."""
+        with tempfile.TemporaryDirectory() as scratch:
+            if is_text:
+                own, files, taken = _text_sample(settings, prepared.files, share * words, Path(scratch))
+            else:
+                own, files = replace(settings, max_documents=math.ceil(share * documents)), prepared.files
+                taken = math.ceil(share * documents) * words / documents
+            return taken / words, _costs([step.stage for step in wanted], own, files, Folder.at(f"{scratch}/run"))
+
+    share = min(_LARGE_SAMPLE / partitions, 1)
+    # The first also pays for loading libraries and compiled code, as a run does once.
+    (_, first), (small, few), (large, many) = (measure(share * part) for part in (_SMALL_SAMPLE, _SMALL_SAMPLE, 1))
+    rest = {name: np.maximum(many[name] - few[name], 0) * (1 - small) / (large - small or 1) for name in first}
+    on_cluster = settings.scheduler or settings.scheduler_file
+    workers = settings.workers or (_CLUSTER_WORKERS if on_cluster else default_workers(prepared, steps))
+    pairs = first["pair"][2] + rest["pair"][2] if "pair" in first else None
+    if pairs and settings.train_pairs and "fit" in rest:
+        rest["fit"] *= min(settings.train_pairs / pairs, 1)
+    names = [step.stage.name for step in wanted if step.has_work]
+    return Estimate(
+        documents,
+        words,
+        pairs,
+        workers,
+        {name: first[name][0] + rest[name][0] / min(workers, math.ceil(partitions)) for name in names},
+        {name: first[name][1] + rest[name][1] for name in names},
+        memory := _peak_memory(resource.RUSAGE_SELF),
+        max(memory + _peak_memory(resource.RUSAGE_CHILDREN), parser.needs.gibibytes * 2**30),
+    )
 
 
-def _pairs(found: Mapping[str, float], settings: Settings) -> float:
-    by_default = _PAIRS_A_SUBJECT * found["subjects"] + _PAIRS_A_WORD * found["words"]
-    return by_default * (settings.max_gap + 1) / 3 * (1.5 if settings.max_distance == "any" else 1)
+def _text_sample(
+    settings: Settings, files: Sequence[InputFile], words: float, scratch: Path
+) -> tuple[Settings, list[InputFile], int]:
+    """The job for the beginnings of some files, and its number of words. A document may be a book, so it is cut."""
+    some, taken = files[:: math.ceil(len(files) / _MOST_FILES)], 0
+    with (scratch / "sample.jsonl").open("w") as sample:
+        for number, file in enumerate(some, 1):
+            for piece in _pieces(file, settings):
+                print(json.dumps({"text": " ".join(piece)}), file=sample)
+                if (taken := taken + len(piece)) >= words * number / len(some):
+                    break
+    of_files = {name for name, option in OPTIONS.items() if option.group == "input"} - {*parse.STAGE.settings}
+    own = replace(settings, **{name: getattr(Settings, name) for name in of_files})
+    return own, identify_inputs([sample.name], [], Folder.at(scratch / "run")), taken
+
+
+def _pieces(file: InputFile, settings: Settings) -> Iterator[list[str]]:
+    for document in read_file(file.path, read_options(settings)):
+        words = document.text.split() if isinstance(document, Document) else []
+        yield from (words[start : start + _PIECE_WORDS] for start in range(0, len(words), _PIECE_WORDS))
+
+
+def _costs(
+    stages: Sequence[Stage], settings: Settings, files: Sequence[InputFile], folder: Folder
+) -> dict[str, np.ndarray]:
+    """For each stage: its CPU seconds, the bytes that it leaves, and the pairs that it counts."""
+    costs = {}
+
+    def measured(stage: Stage, context: StageContext) -> Outcome:
+        began = _cpu_seconds()
+        outcome = stage.function(context)
+        written = (file for receipt in (*outcome.receipts, *outcome.others) for file in receipt.files)
+        size = sum(os.path.getsize(folder.path(file)) for file in written)
+        costs[stage.name] = np.array([_cpu_seconds() - began, size, outcome.counts.get("pairs", 0)])
+        return outcome
+
+    settings = replace(settings, train_pairs=None, test_pairs=None, test_share=None, group_column=None)
+    planned = [(replace(stage, function=partial(measured, stage)), stage.recipe(settings, {}, {})) for stage in stages]
+    with hold(folder, dict, IN_PROCESS.progress.log) as lease, threadpool_limits(1):
+        run_stages(planned, StageContext(settings, Recipe(), {}, files, Store(lease, None), IN_PROCESS), RunRecord())
+    return costs
+
+
+def _cpu_seconds() -> float:
+    """With those of the parser's process, once it has ended."""
+    return sum(os.times()[:4])
+
+
+def _peak_memory(who: int) -> int:
+    return resource.getrusage(who).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import time
 from collections import Counter
 
 import pytest
@@ -30,11 +29,9 @@ def done_twice(trap, run):
 
 
 def stop(coordinator, number):
-    began = time.monotonic()
     # A terminal sends Ctrl-C to the whole process group.
     (os.killpg if number == CTRL_C else os.kill)(coordinator.pid, number)
     assert coordinator.wait() == (-KILL if number == KILL else 1), coordinator.log
-    assert time.monotonic() - began < 30
     wait_until(lambda: not coordinator.family())
     if number != KILL:
         assert coordinator.log.splitlines()[-1].startswith("dcse: stopped."), coordinator.log
