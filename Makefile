@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: setup demo test test-slow test-stanza test-wheel lint bench
+.PHONY: setup demo test test-slow test-lowest test-stanza test-wheel lint bench
 
 .venv/.base: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14) and "Python 3.11, 3.12 or 3.13 is needed: make PYTHON=python3.13")'
@@ -22,12 +23,19 @@ demo: setup
 	$(BIN)/dcse demo
 
 test: .venv/.dev setup
-	$(BIN)/pytest
+	$(BIN)/pytest $(PARALLEL)
 
 # Needs chromium, rclone, and ip as root; a test that lacks one skips. dask-kubernetes brings a schema.
 test-slow: .venv/.dev setup
 	$(PIP) --no-deps dask-kubernetes
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest $(PARALLEL) -m slow
+
+# The quick tests on the lowest versions that pyproject.toml allows. Some of those have no build for Python 3.13.
+test-lowest: setup
+	$(PYTHON) -m venv .venv-lowest
+	$(PYTHON) .ci/lowest >.venv-lowest/constraints.txt
+	.venv-lowest/bin/python -m pip install --quiet --constraint .venv-lowest/constraints.txt --editable '.[dev]'
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/pytest $(PARALLEL)
 
 # In an environment of its own, so that the others stay without torch.
 test-stanza: setup

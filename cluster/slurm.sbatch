@@ -30,6 +30,10 @@ for role in SCHEDULER WORKER CLIENT; do
     export "DASK_DISTRIBUTED__COMM__TLS__${role}__KEY=$private/key.pem"
     export "DASK_DISTRIBUTED__COMM__TLS__${role}__CERT=$private/certificate.pem"
 done
+# Its HTTP ports ask for no key, so they serve nothing. It imports from its scratch folder, so that is private.
+export DASK_DISTRIBUTED__SCHEDULER__HTTP__ROUTES='[]' DASK_DISTRIBUTED__WORKER__HTTP__ROUTES='[]'
+export DASK_TEMPORARY_DIRECTORY=$private
+export DASK_DISTRIBUTED__WORKER__USE_FILE_LOCKING=False  # a shared file system may have no locks
 export DASK_LOGGING__DISTRIBUTED=error
 
 common=(--scheduler-file "$private/scheduler.json" --interface "$interface" --protocol tls)

@@ -8,6 +8,7 @@ The queue, the account and the like come from dask-jobqueue's configuration, und
 
 import argparse
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -43,7 +44,7 @@ def main() -> int:
     lifetime = 60 * arguments.minutes
     with (
         tempfile.TemporaryDirectory(prefix=".dcse-job-", dir=Path.cwd()) as private,
-        dask.config.set(_tls_config(Path(private))),
+        _closed_to_others(Path(private)),
         SLURMCluster(
             # Dask replaces a job when its worker leaves, but only if that worker is the job's only one.
             cores=1,
@@ -55,6 +56,7 @@ def main() -> int:
             ],
             interface=arguments.interface,
             security=Security(),
+            local_directory=private,
             scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         ) as cluster,
     ):
@@ -67,17 +69,30 @@ def _memory(run: list[str]) -> str:
     return f"{ParserOptions(settings.parser, settings.coreference).needs.gibibytes + _SPARE_GIBIBYTES}GiB"
 
 
-def _tls_config(private: Path) -> dict[str, object]:
-    """Whoever reaches a Dask port can run code as you. A key that only you can read keeps others out."""
+def _closed_to_others(private: Path) -> dask.config.set:
+    """Whoever reaches a Dask port can run code as you. A key that only you can read keeps others out.
+
+    Dask's HTTP ports ask for no key, so they serve nothing. It imports from its scratch folder, so that is private.
+    """
+    tempfile.tempdir = str(private)  # for the job scripts
     key, certificate = private / "key.pem", private / "certificate.pem"
     request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "60", "-subj", "/CN=dask"]
     subprocess.run([*request, "-keyout", str(key), "-out", str(certificate)], check=True, capture_output=True)
     identity = {"key": str(key), "cert": str(certificate)}
-    return {
+    config = {
         "distributed.comm.require-encryption": True,
         "distributed.comm.tls.ca-file": str(certificate),
         **{f"distributed.comm.tls.{role}.{part}": path for role in _ROLES for part, path in identity.items()},
+        "distributed.scheduler.http.routes": [],
+        "distributed.worker.http.routes": [],
+        "distributed.worker.use-file-locking": False,  # a shared file system may have no locks
+        "temporary-directory": str(private),
     }
+    # sbatch hands the environment on to the workers.
+    os.environ.update(
+        {"DASK_" + name.upper().replace(".", "__").replace("-", "_"): str(config[name]) for name in config}
+    )
+    return dask.config.set(config)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,15 @@
 """The files in cluster/."""
 
+import http.client
 import importlib.util
 import os
+import socket
+import ssl
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
+import dask
 import jsonschema
 import pytest
 import yaml
@@ -13,22 +18,73 @@ from tests.corpora import differences
 from tests.pipeline.processes import wait_until
 
 RECIPES = Path(__file__).parents[2] / "cluster"
-ON_PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 pytestmark = pytest.mark.slow
 
 
-def test_one_machine(launcher, trap, corpus, model, reference, tmp_path):
+# Stand-ins for Slurm, which start the job on this machine.
+SLURM = {
+    "srun": 'while [[ $1 == --* ]]; do shift; done; exec "$@"',
+    "sbatch": 'cp "$1" "job-$$.sh"; bash "job-$$.sh" >"job-$$.log" 2>&1 & echo "Submitted batch job $!"',
+    "scancel": 'kill $(ps -o pid= --ppid "$1") "$1" || true',
+}
+STARTS = {
+    "one_machine.sh": ["bash", RECIPES / "one_machine.sh", 1],
+    "slurm.sbatch": ["bash", RECIPES / "slurm.sbatch", "lo"],
+    "slurm_jobqueue.py": [sys.executable, RECIPES / "slurm_jobqueue.py", "--interface", "lo", "--jobs", 1, "--"],
+}
+
+
+def http_status(port):
+    """None if the port speaks no HTTP."""
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
+    with closing(connection), suppress(ConnectionError, http.client.HTTPException):
+        connection.request("GET", "/health")
+        return connection.getresponse().status
+    return None
+
+
+def speaks_tls(port):
+    context = ssl.create_default_context()
+    with socket.create_connection(("127.0.0.1", port), 30) as plain:
+        try:
+            context.wrap_socket(plain, server_hostname="dask").close()
+        except ssl.SSLError as error:
+            return isinstance(error, ssl.SSLCertVerificationError)  # it has shown the job's own certificate
+    return False
+
+
+@pytest.mark.parametrize("recipe", STARTS)
+def test_a_recipe_runs_and_admits_nobody_else(launcher, trap, corpus, model, reference, tmp_path, recipe):
+    for name, code in SLURM.items():
+        (tmp_path / name).write_text(f"#!/usr/bin/env bash\n{code}\n")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "shared-tmp").mkdir()
+    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
     trap.hold("write .*/parses/")
-    command = (RECIPES / "one_machine.sh", 2, corpus.folder, *model, "-o", tmp_path / "run")
-    script = launcher.start(*command, environment=ON_PATH)
+    command = (*STARTS[recipe], corpus.folder, *model, "-o", tmp_path / "run", "--until", "pair")
+    script = launcher.start(*command, environment={"PATH": path, "TMPDIR": str(tmp_path / "shared-tmp")})
     wait_until(trap.held, script)
-    sockets = [socket for process in script.family() for socket in process.net_connections("inet")]
-    assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
+    sockets = [one for process in script.family() for one in process.net_connections("inet") if one.status == "LISTEN"]
+    assert {one.laddr.ip for one in sockets} == {"127.0.0.1"}
+    assert all(speaks_tls(one.laddr.port) or http_status(one.laddr.port) == 404 for one in sockets)
+    assert not list(tmp_path.glob("shared-tmp/dask-scratch-space*"))
     trap.release()
-    script.succeed()
-    assert differences(tmp_path / "run", reference) == []
+    assert script.wait() == 0, script.log
+    assert not {"documents", "parses", "pairs"} & {*differences(tmp_path / "run", reference)}
     wait_until(lambda: not script.family())
+
+
+def test_every_kubernetes_pod_needs_the_key():
+    job = yaml.safe_load((RECIPES / "kubernetes.yaml").read_text())["spec"]
+    for pod in (job["job"], job["cluster"]["spec"]["worker"], job["cluster"]["spec"]["scheduler"]):
+        (container,) = pod["spec"]["containers"]
+        config = dask.config.collect_env({one["name"]: one["value"] for one in container["env"]})
+        comm = config["distributed"]["comm"]
+        assert dask.config.get("require-encryption", config=comm) is True
+        assert {comm["tls"][role]["key"] for role in ("scheduler", "worker", "client")} == {"/key/tls.key"}
+        assert config["distributed"]["scheduler"]["http"]["routes"] == ["distributed.http.health"]
+        assert "/key" in [mount["mountPath"] for mount in container["volumeMounts"]]
 
 
 def test_the_kubernetes_job_fits_the_operators_schema():

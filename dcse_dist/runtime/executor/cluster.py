@@ -1,7 +1,6 @@
 """Running tasks on Dask, so that a lost worker costs a retry and a lost cluster an error, never a hang."""
 
 import concurrent.futures
-import pickle
 import queue
 import time
 import uuid
@@ -11,14 +10,13 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, TypeVar
 
-import cloudpickle
 import dask.bag
 from distributed import Client, Future, KilledWorker, futures_of
 
 from dcse_dist.errors import DcseError
-from dcse_dist.runtime.executor.sums import Part, add_up, branches, levels_for, same
+from dcse_dist.runtime.executor.sums import Part, branches, levels_for, same
+from dcse_dist.runtime.executor.tasks import call, sum_items, sum_tasks, tick
 from dcse_dist.runtime.executor.watch import POLL_SECONDS, RESUME, Pending, Watch
-from dcse_dist.runtime.executor.worker import call
 from dcse_dist.version import __version__
 
 Item = TypeVar("Item")
@@ -72,13 +70,16 @@ class Cluster:
         return {worker: answer for worker, answer in answers.items() if not isinstance(answer, OSError)}
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[int, Result]]:
-        """Each item's index and result, as they end, from a bag with one item a partition."""
+        """Each item's index and result, as they end, from a bag with one item a partition.
+
+        It is built from its partitions: `from_sequence` and `map` would give the scheduler two tasks for each.
+        """
 
         def launch(indexes: Sequence[int]) -> list[Future]:
             # A fresh name each time: with keys that follow from the content, two runs get each other's results.
             name = f"dcse-{uuid.uuid4().hex}"
             tasks: dict[Any, Any] = {
-                (name, n): (partial(_partition, __version__, function, items[i]),) for n, i in enumerate(indexes)
+                (name, n): (partial(call, __version__, function, items[i]),) for n, i in enumerate(indexes)
             }
             # With no run folder, as in `dcse score`, the model travels with each task. Dask need not warn of that.
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
@@ -111,17 +112,17 @@ class Cluster:
             def node(own: Sequence[Item], levels: int, end: Callable[[Any], Any]) -> Any:
                 if not levels or len(own) == 1:
                     lowest.append(key := (f"dcse-branch-{name}", len(lowest)))
-                    tasks[key] = (partial(_partition, __version__, partial(_branch, function, add, end), own),)
+                    tasks[key] = (partial(call, __version__, partial(sum_items, function, add, end), own),)
                     return key
                 down = min(levels, _LEVELS_A_TASK)
                 below = [node(some, levels - down, same) for some in branches(own, down)]
-                tasks[key := (f"dcse-sum-{name}", len(tasks))] = (partial(_sum, __version__, add, end), *below)
+                tasks[key := (f"dcse-sum-{name}", len(tasks))] = (partial(sum_tasks, __version__, add, end), *below)
                 return key
 
             keys = [node(items, levels, finish)]
-            for tick in range(1, ticks + 1):
-                keys.append((f"dcse-tick-{name}", tick))
-                tasks[keys[-1]] = (_tick, lowest[len(lowest) * tick // ticks - 1])
+            for number in range(1, ticks + 1):
+                keys.append((f"dcse-tick-{name}", number))
+                tasks[keys[-1]] = (tick, lowest[len(lowest) * number // ticks - 1])
             return list(self._client.get(tasks, [keys[index] for index in indexes], sync=False))
 
         # Every tick is waited for: to cancel a request would cancel others that Dask's client has batched with it.
@@ -133,7 +134,7 @@ class Cluster:
         return total
 
     def _drive(self, launch: Callable[[Sequence[int]], list[Future]], count: int) -> Iterator[tuple[int, Any]]:
-        """A task gives a list of its one result, as a bag's partition does, or else an error."""
+        """Each task's index and result. `launch` starts those with these indexes, again if their workers died."""
         running: dict[Pending, tuple[int, Future]] = {}
         ended: queue.SimpleQueue[Pending] = queue.SimpleQueue()
         deaths: Counter[int] = Counter()
@@ -184,27 +185,3 @@ class Cluster:
             for pending, (_, future) in running.items():
                 pending.cancel()
                 future.release()
-
-
-class _Box(list[Any]):
-    """A task's one result. It travels in one piece: Dask would leave its arrays unaligned, which Arrow forbids."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return pickle.loads, (cloudpickle.dumps(list(self)),)
-
-
-def _partition(version: str, function: Callable[[Any], Any], item: Any) -> Any:
-    return call(version, lambda item: _Box([function(item)]), item)
-
-
-def _branch(function: Callable[[Any], Any], add: Callable[..., Any], end: Callable[[Any], Any], items: Any) -> Any:
-    return end(add_up(function, items, add))
-
-
-def _sum(version: str, add: Callable[..., Any], end: Callable[[Any], Any], *boxes: Any) -> Any:
-    error = next((box for box in boxes if isinstance(box, DcseError)), None)
-    return error or _partition(version, partial(_branch, itemgetter(0), add, end), boxes)
-
-
-def _tick(box: Any) -> Any:
-    return box if isinstance(box, DcseError) else [None]

@@ -1,6 +1,7 @@
 """A large function, such as one that holds the model, goes to each worker once and not with each task.
 
-It goes by way of the run folder. Data that Dask scatters dies with its worker, and a file does not.
+It goes by way of the run folder. Data that Dask scatters dies with its worker, and a file does not. A task that held
+it would draw all the tasks of a short step to one worker.
 """
 
 import hashlib

@@ -31,7 +31,7 @@ from dcse_dist.settings import APPLY, STAGES
 
 RECEIPTS = "work/receipts"
 _ALL_CLAIMED = f"{CLAIMS}/complete"
-_TEMPORARY_FILE = re.compile(rf"{TEMPORARY}/[0-9a-f]{{32}}(\.function)?")
+_TEMPORARY_FILE = re.compile(rf"{TEMPORARY}/[0-9a-f]{{32}}(\.function)?")  # a draft, or a posted function
 
 
 @dataclass(frozen=True)
