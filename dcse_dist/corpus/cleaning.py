@@ -3,8 +3,14 @@
 import html
 import re
 import unicodedata
+from collections import Counter
 from itertools import pairwise
 from statistics import median
+
+from dcse_dist.corpus.document import Document
+from dcse_dist.corpus.prose.pages import without_furniture
+from dcse_dist.corpus.prose.speakers import with_turns_apart
+from dcse_dist.corpus.prose.typesetting import joined_words, without_long_s, without_note_marks
 
 _PLAIN = str.maketrans(
     {
@@ -26,14 +32,26 @@ _EMPHASIS = re.compile(r"(?<![\w*])(_|\*\*)([^\W_][^_*]{0,200})\1(?![\w*])")
 _FENCE = re.compile(r"^```\w*[ \r]*$", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SENTENCE_END = re.compile(r"""[.!?]["')\]]*$""")
+_SOFT_BREAK = re.compile(r"(?<=\w)[\u00ad¬] *\n\s*")  # OCR writes the second for a hyphen at a line's end
 _BROKEN_COMPOUND = re.compile(r"[^\W_]-$")
 
 
-def clean_text(text: str) -> str:
-    """Paragraphs joined by a blank line, whether they came hard-wrapped or one a line."""
+def text_document(location: str, text: str) -> Document:
+    cleaned: Counter[str] = Counter()
+    return Document("", location, clean_text(text, cleaned), cleaned=cleaned)
+
+
+def clean_text(text: str, counts: Counter[str] | None = None) -> str:
+    """Paragraphs joined by a blank line, whether they came hard-wrapped or one a line. Adds to `counts`."""
+    counts = Counter() if counts is None else counts
+    is_paged = "\f" in text
+    text, counts["running heads and page numbers removed"] = without_furniture(text.replace("\r\n", "\n"))
+    text, marks = without_note_marks(_clean_characters(text))
+    counts["footnote marks removed"] += marks
+    text, counts["words broken at a line's end joined"] = joined_words(text)
     blocks = [
         lines
-        for block in _BLANK_LINE.split(_clean_characters(text))
+        for block in _BLANK_LINE.split(with_turns_apart(text))
         if (lines := [line.rstrip() for line in block.split("\n") if line.strip()])
     ]
     width = _wrap_width(blocks)
@@ -41,7 +59,8 @@ def clean_text(text: str) -> str:
     for block in blocks:
         paragraphs.append([block[0]])
         for line, following in pairwise(block):
-            if _ends_paragraph(line, following, width, has_blank_lines=len(blocks) > 1):
+            is_heading = is_paged and width and _is_heading(line, following, width)
+            if is_heading or _ends_paragraph(line, following, width, has_blank_lines=len(blocks) > 1 and not is_paged):
                 paragraphs.append([])
             paragraphs[-1].append(following)
     return "\n\n".join(map(_unwrap, paragraphs))
@@ -63,6 +82,7 @@ def _clean_characters(text: str) -> str:
         import ftfy  # only now: a query seldom needs it
 
         text = ftfy.fix_text(text, ftfy.TextFixerConfig(unescape_html=False, explain=False))
+        text = without_long_s(_SOFT_BREAK.sub("", text))
     text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", text.replace("``", '"').translate(_PLAIN)))
     # Three marks in a row close an inner quotation, then the outer one.
     text = _EMPHASIS.sub(r"\2", text).replace("'''", "'\"").replace("''", '"')
@@ -88,6 +108,11 @@ def _ends_paragraph(line: str, following: str, width: float | None, has_blank_li
         return True
     next_word_fitted = len(line) + 1 + len(following.split(maxsplit=1)[0]) < 0.85 * width
     return next_word_fitted and not has_blank_lines
+
+
+def _is_heading(line: str, following: str, width: float) -> bool:
+    """A page has no blank lines to set one off."""
+    return len(line) + len(following.split(maxsplit=1)[0]) < 0.7 * width and not following.lstrip()[0].islower()
 
 
 def _is_finished(line: str) -> bool:

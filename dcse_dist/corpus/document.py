@@ -1,5 +1,6 @@
 """What readers yield and parsers fill in."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 WHOLE_FILE = "whole file"  # the location of a document that is its file
@@ -42,6 +43,7 @@ class Document:
     source: str = ""  # its file; inside an archive, the archive's path and then the member's
     n_records: int = 1  # what it weighs against rejected records: in CoNLL-U, a record is a sentence
     warning: str = ""  # a doubt about how its file was read
+    cleaned: Counter[str] = field(default_factory=Counter)  # what was removed or mended, and how often
 
 
 @dataclass
@@ -50,6 +52,10 @@ class Rejected:
 
     location: str
     reason: str
+
+
+class Unreadable(Rejected):
+    """A file, or the rest of one, that could not be read: nobody knows how many records are lost with it."""
 
 
 @dataclass
