@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from dcse_dist.corpus.document import Document, Rejected, Skipped
-from dcse_dist.corpus.duplicates import BANDS, band_keys
 from dcse_dist.corpus.files import shown_path
+from dcse_dist.corpus.groups.duplicates import BANDS, band_keys
 from dcse_dist.corpus.inputs import Bundle, InputFile, size_and_stamp
 from dcse_dist.corpus.read import ReadOptions, read_file
 from dcse_dist.corpus.rejections import write_rejected
@@ -87,6 +87,7 @@ def _scan(task: Scan, output: Output) -> None:
         characters += len(document.text)
         output.counts["records"] += 1
         output.notes["used"] = output.notes.get("used", 0) + document.n_records
+        output.counts.update(+document.cleaned)
         if document.warning:
             output.notes.setdefault("warning", f"{document.source}: {document.warning}")
             output.counts["files that may hold several documents"] += 1

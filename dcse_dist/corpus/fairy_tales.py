@@ -1,15 +1,14 @@
 """Download Andrew Lang's twelve Fairy Books from Project Gutenberg, one story a record."""
 
-import http.client
 import json
-import os
-import urllib.error
-import urllib.request
 from collections.abc import Callable
 from pathlib import Path
-from time import monotonic, sleep
+from time import sleep
 
-from dcse_dist.corpus.gutenberg import book_body, split_stories
+import requests
+import urllib3
+
+from dcse_dist.corpus.prose.gutenberg import book_body, split_stories
 from dcse_dist.errors import DcseError, InputError
 from dcse_dist.version import __version__
 
@@ -30,9 +29,9 @@ BOOKS = {
     "lilac": 3454,
 }
 PAUSE_SECONDS = 2.0  # between requests, so as not to burden a volunteers' server
-_ATTEMPTS = 3
-_TIMEOUT_SECONDS = 60
-_LONGEST_WAIT_SECONDS = 120
+_RETRY = urllib3.Retry(2, backoff_factor=PAUSE_SECONDS, status_forcelist=(429, 500, 502, 503, 504), retry_after_max=120)
+# The generated collection's layout, then the main one's, which names a book's file by its encoding.
+_LAYOUTS = ("cache/epub/{0}/pg{0}.txt", "{1}/{0}/{0}-0.txt", "{1}/{0}/{0}-8.txt", "{1}/{0}/{0}.txt")
 _MAX_BOOK_BYTES = 10_000_000  # the longest book has under a million
 
 
@@ -51,15 +50,14 @@ def fetch_fairy_tales(
         kept.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: cannot be used as the output folder: {error.strerror}") from error
-    client = _Mirror(mirror, log)
-    lines = []
+    lines, layouts = [], list(_LAYOUTS)
     for colour, number in BOOKS.items():
         path = kept / f"{number}.txt"
         body = book_body(path.read_bytes()) if path.is_file() else None
         if body is None:
             log(f"Downloading the {colour.title()} Fairy Book from the mirror {mirror}")
-            content, body = client.book(number)
-            _write(path, content)
+            content, body = _book(mirror.rstrip("/"), number, layouts)
+            path.write_bytes(content)
         stories = split_stories(body)
         if not stories:
             raise DcseError(f"{path}: no stories found in this edition of the {colour.title()} Fairy Book")
@@ -67,73 +65,35 @@ def fetch_fairy_tales(
             record = {"id": f"{colour}-{index:02}", "book": colour, "title": title, "text": text}
             lines.append(json.dumps(record, ensure_ascii=False) + "\n")
     target = folder / "stories.jsonl"
-    _write(target, "".join(lines).encode())
+    (kept / target.name).write_text("".join(lines), "utf-8")
+    (kept / target.name).replace(target)
     return target, len(lines)
 
 
-class _Mirror:
-    def __init__(self, address: str, log: Callable[[str], None]) -> None:
-        self._address = address.rstrip("/")
-        self._log = log
-        self._next_request = 0.0
-        # The generated collection's layout, then the main one's, which names a book's file by its encoding.
-        self._layouts = [
-            "cache/epub/{number}/pg{number}.txt",
-            "{digits}/{number}/{number}-0.txt",
-            "{digits}/{number}/{number}-8.txt",
-            "{digits}/{number}/{number}.txt",
-        ]
-
-    def book(self, number: int) -> tuple[bytes, str]:
-        """The file as served, and the book's text within it."""
-        for layout in self._layouts:
-            url = f"{self._address}/{layout.format(number=number, digits='/'.join(str(number)[:-1]))}"
-            if (content := self._get(url)) is None:
-                continue
-            if (body := book_body(content)) is None:
-                raise DcseError(f"{url}: not a whole Project Gutenberg book. Try another --mirror.")
-            self._layouts.sort(key=lambda other: other != layout)  # spares the server requests that will fail
-            return content, body
-        raise DcseError(f"{self._address} does not have book {number}. Try another --mirror.")
-
-    def _get(self, url: str) -> bytes | None:
-        """None if the mirror has no such file."""
-        for attempt in range(1, _ATTEMPTS + 1):
-            sleep(max(0.0, self._next_request - monotonic()))
-            wait = PAUSE_SECONDS
-            try:
-                return _download(url)
-            except urllib.error.HTTPError as error:
-                if error.code == 404:
-                    return None
-                cause = f"HTTP {error.code} {error.reason}"
-                asked = error.headers.get("Retry-After", "")
-                wait = max(wait * 2**attempt, int(asked) if asked.isdecimal() else 0)
-                if (error.code < 500 and error.code != 429) or wait > _LONGEST_WAIT_SECONDS:
-                    break
-            except (OSError, ValueError, http.client.HTTPException) as error:
-                cause, wait = str(getattr(error, "reason", error)), wait * 2**attempt
-            finally:
-                self._next_request = monotonic() + wait
-            if attempt < _ATTEMPTS:
-                self._log(f"{url}: {cause}; trying again in {wait:.0f} s")
-        raise DcseError(
-            f"{url}: {cause}. Finished books are kept: run the command again later, or try another --mirror."
-        )
+def _book(mirror: str, number: int, layouts: list[str]) -> tuple[bytes, str]:
+    """The file as served, and the book's text within it. The layout that served moves to the front of `layouts`."""
+    for layout in layouts:
+        url = f"{mirror}/{layout.format(number, '/'.join(str(number)[:-1]))}"
+        if (content := _download(url)) is None:
+            continue
+        if (body := book_body(content)) is None:
+            raise DcseError(f"{url}: not a whole Project Gutenberg book. Try another --mirror.")
+        layouts.sort(key=lambda other: other != layout)
+        return content, body
+    raise DcseError(f"{mirror} does not have book {number}. Try another --mirror.")
 
 
-def _download(url: str) -> bytes:
-    request = urllib.request.Request(url, headers={"User-Agent": f"dcse-dist/{__version__}"})
-    with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-        content = response.read(_MAX_BOOK_BYTES + 1)
-        if len(content) > _MAX_BOOK_BYTES:
-            raise DcseError(f"{url}: over {_MAX_BOOK_BYTES:,} bytes, which is no Fairy Book")
-        if response.length:
-            raise ConnectionError("the download was cut short")
-        return content
-
-
-def _write(path: Path, content: bytes) -> None:
-    temporary = path.with_name(f".{path.name}.{os.getpid()}")
-    temporary.write_bytes(content)
-    temporary.replace(path)
+def _download(url: str) -> bytes | None:
+    """None if the mirror has no such file."""
+    sleep(PAUSE_SECONDS)
+    try:
+        with requests.Session() as session:
+            session.mount(url, requests.adapters.HTTPAdapter(max_retries=_RETRY))
+            response = session.get(url, headers={"User-Agent": f"dcse-dist/{__version__}"}, timeout=60, stream=True)
+            if response.status_code == 404:
+                return None
+            response.raise_for_status()
+            return response.raw.read(_MAX_BOOK_BYTES, decode_content=True)
+    except (OSError, urllib3.exceptions.HTTPError) as error:
+        advice = "Finished books are kept: run the command again later, or try another --mirror."
+        raise DcseError(f"{url}: {error}. {advice}") from None

@@ -4,11 +4,13 @@ import glob
 import os
 import re
 from collections.abc import Sequence
+from typing import IO
+from urllib.parse import unquote, urlsplit
 
 from dcse_dist.errors import InputError
-from dcse_dist.runtime.store.locations import open_location
+from dcse_dist.runtime.store.locations import open_location, storage_errors
 
-_WEB = ("http://", "https://")
+_SILENT_SECONDS = 120  # before a web server is given up
 
 
 def find_files(inputs: Sequence[str]) -> list[str]:
@@ -24,6 +26,32 @@ def find_files(inputs: Sequence[str]) -> list[str]:
     return list(found)
 
 
+def is_web(path: str) -> bool:
+    return path.startswith(("http://", "https://"))
+
+
+def open_input(path: str) -> IO[bytes]:
+    """A web server's file can only be read from start to end."""
+    system, inner = open_location(path)
+    options = {}
+    if is_web(path):
+        from aiohttp import ClientTimeout  # its default ends any download after five minutes
+
+        options = {"block_size": 0, "timeout": ClientTimeout(connect=_SILENT_SECONDS, sock_read=_SILENT_SECONDS)}
+    with storage_errors("read", path):
+        try:
+            file: IO[bytes] = system.open(inner, "rb", **options)
+        except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+            cause = error.__cause__ or error.strerror or type(error).__name__
+            raise InputError(f"{path}: cannot be opened: {cause}") from error
+    return file
+
+
+def without_query(path: str) -> str:
+    """The part of a location that ends in the file's name."""
+    return unquote(urlsplit(path)._replace(query="", fragment="").geturl()) if is_web(path) else path
+
+
 def shown_path(path: str) -> str:
     """As text that can be stored and printed: a byte that is not UTF-8 becomes \\xe9."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
@@ -34,10 +62,10 @@ def _expand(name: str) -> list[str]:
         raise InputError("an input's name is empty")
     system, path = open_location(name if "://" in name else os.path.abspath(os.path.expanduser(name)))
     is_local = name.startswith("file://") or "://" not in name
-    if "::" in name.partition("?")[0] and not is_local and not name.startswith(_WEB):
+    if is_web(name):
+        return [name]  # fsspec would take a ? for a glob, and any links in the text for the files of a folder
+    if "::" in name.partition("?")[0] and not is_local:
         raise InputError(f"{name}: chained URLs are not supported; give the files' own URL")
-    if name.startswith(_WEB) and system.exists(path):
-        return [name]  # fsspec would take any links in the text for the files of a folder
     if system.exists(path):  # tried first, as a real name may hold [ or ?
         matches = [path]
     elif not glob.has_magic(name):

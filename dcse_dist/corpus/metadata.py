@@ -1,9 +1,11 @@
 """What a record says about its document, as a small map of text."""
 
 import datetime
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from itertools import islice
+from urllib.parse import unquote
 
 from dcse_dist.corpus.limits import MAX_METADATA_CHARACTERS, MAX_METADATA_FIELDS
 
@@ -12,6 +14,12 @@ def as_metadata(fields: Mapping[str, object]) -> dict[str, str]:
     """The fields that hold one value. Nulls, empty cells, lists, objects and bytes are left out."""
     found = ((_cut(name), _cut(text)) for name, value in fields.items() if (text := spelled(value)))
     return dict(islice(found, MAX_METADATA_FIELDS))
+
+
+def partition_fields(folder: str) -> dict[str, str]:
+    """The columns that Hive, Spark and DuckDB keep in the names of folders, such as year=2004/."""
+    found = re.findall(r"/([\w%. -]+)=([^/]*)", folder)
+    return {unquote(key): unquote(text) for key, text in found if text not in ("__HIVE_DEFAULT_PARTITION__", "NULL")}
 
 
 def encodable(text: str) -> str:

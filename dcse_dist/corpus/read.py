@@ -2,28 +2,32 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 from dcse_dist.corpus.archives import is_archive, read_members
-from dcse_dist.corpus.conllu import read_conllu
-from dcse_dist.corpus.corenlp_xml import read_annotated_gigaword, read_corenlp_xml
-from dcse_dist.corpus.document import WHOLE_FILE, Document, Rejected, Skipped
-from dcse_dist.corpus.files import shown_path
-from dcse_dist.corpus.formats import TABLE_FORMATS, Format, UnknownFormat, detect_format, is_documentation
-from dcse_dist.corpus.gigaword import read_gigaword
-from dcse_dist.corpus.metadata import as_metadata, encodable
-from dcse_dist.corpus.pair_table import read_pair_table
-from dcse_dist.corpus.plain_text import read_plain_text
-from dcse_dist.corpus.records import Clean
-from dcse_dist.corpus.streams import DamagedFile, Source, open_file
-from dcse_dist.corpus.tables import read_table
-from dcse_dist.corpus.wiki import read_wiki
+from dcse_dist.corpus.dates import iso_date
+from dcse_dist.corpus.document import WHOLE_FILE, Document, Rejected, Skipped, Unreadable
+from dcse_dist.corpus.files import shown_path, without_query
+from dcse_dist.corpus.formats import TABLE_FORMATS, Format, detect_format, is_documentation
+from dcse_dist.corpus.limits import UnreadableFile
+from dcse_dist.corpus.metadata import as_metadata, encodable, partition_fields
+from dcse_dist.corpus.parsed.conllu import read_conllu
+from dcse_dist.corpus.parsed.corenlp_xml import read_annotated_gigaword, read_corenlp_xml
+from dcse_dist.corpus.prose.gigaword import read_gigaword
+from dcse_dist.corpus.prose.mail import read_mail
+from dcse_dist.corpus.prose.plain_text import read_plain_text
+from dcse_dist.corpus.prose.read import read_prose
+from dcse_dist.corpus.prose.wiki import read_wiki
+from dcse_dist.corpus.records import Clean, matching_columns
+from dcse_dist.corpus.streams import Source, open_file
+from dcse_dist.corpus.tables.pair_table import read_pair_table
+from dcse_dist.corpus.tables.read import read_table
 from dcse_dist.errors import InputError
 
 __all__ = ["ReadOptions", "read_file", "read_pair_table"]
 
-REVISION = 2  # raise it when the same file gives other documents
+REVISION = 3  # raise it when the same file gives other documents
 
 Item = Document | Rejected | Skipped
 
@@ -51,7 +55,8 @@ def read_file(path: str, options: ReadOptions) -> Iterator[Item]:
 
 
 def read_opened(path: str, file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
-    return _accounted(_read_archive(path, file, options) if is_archive(path) else _read(path, file, options))
+    name = without_query(path)
+    return _accounted(_read_archive(name, file, options) if is_archive(name) else _read(path, file, options))
 
 
 def _accounted(items: Iterator[Item]) -> Iterator[Item]:
@@ -62,8 +67,8 @@ def _accounted(items: Iterator[Item]) -> Iterator[Item]:
             yield item
         if item is None:
             yield Skipped("file without records")
-    except (DamagedFile, UnknownFormat) as error:
-        yield Rejected(f"after {last}" if last else WHOLE_FILE, str(error))
+    except UnreadableFile as error:
+        yield Unreadable(f"after {last}" if last else WHOLE_FILE, str(error))
 
 
 def _read_archive(path: str, file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
@@ -73,7 +78,7 @@ def _read_archive(path: str, file: IO[bytes], options: ReadOptions) -> Iterator[
         else:
             items = _accounted(_read(f"{path}/{name}", content, options, is_member=True))
         for item in items:
-            yield Rejected(f"{shown_path(name)}, {item.location}", item.reason) if isinstance(item, Rejected) else item
+            yield replace(item, location=f"{shown_path(name)}, {item.location}") if isinstance(item, Rejected) else item
 
 
 def _read(path: str, file: IO[bytes], options: ReadOptions, is_member: bool = False) -> Iterator[Item]:
@@ -82,13 +87,18 @@ def _read(path: str, file: IO[bytes], options: ReadOptions, is_member: bool = Fa
         yield Skipped("documentation file")
         return
     kind, shown = detect_format(source, options.columns), shown_path(path)
-    folder, name = os.path.split(shown)
+    folder, name = os.path.split(without_query(shown))
+    partition = partition_fields(folder)
     for item in _read_format(source, kind, options):
         if isinstance(item, Document):
             own_name = name if item.location == WHOLE_FILE else item.name.strip()
             item.name, item.source = encodable(own_name or f"{name}, {item.location}"), shown
             if item.sentences or kind not in TABLE_FORMATS:  # a row has fields of its own to say where it belongs
                 item.metadata = as_metadata({"folder": os.path.basename(folder)} | item.metadata)
+            if partition:
+                item.date = item.date or iso_date(partition.get("date"))
+                lacking = {key: text for key, text in partition.items() if not matching_columns(item.metadata, key)}
+                item.metadata = as_metadata(item.metadata | lacking)
         yield Skipped("empty document") if isinstance(item, Document) and not item.text else item
 
 
@@ -107,6 +117,9 @@ def _read_format(source: Source, kind: Format, options: ReadOptions) -> Iterator
         return read_gigaword(source, options.doc_types)
     if kind is Format.ANNOTATED_GIGAWORD:
         return read_annotated_gigaword(source, options.doc_types)
-    if kind in (Format.TEXT, Format.SUBTITLES):
-        return read_plain_text(source, options.separator, kind is Format.SUBTITLES)
-    return {Format.CORENLP_XML: read_corenlp_xml, Format.CONLLU: read_conllu, Format.WIKI: read_wiki}[kind](source)
+    if kind in (Format.TEXT, Format.SUBTITLES, Format.MARKDOWN):
+        return read_plain_text(source, kind, options.separator)
+    if kind in (Format.MAIL, Format.MAILBOX):
+        return read_mail(source, kind is Format.MAILBOX)
+    readers = {Format.CORENLP_XML: read_corenlp_xml, Format.CONLLU: read_conllu, Format.WIKI: read_wiki}
+    return readers[kind](source) if kind in readers else read_prose(source, kind)

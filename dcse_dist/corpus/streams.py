@@ -1,59 +1,52 @@
 """From a path to decompressed, decoded text that arrives in chunks."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
-import os
-import subprocess
-import sys
+import re
+import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Any
 
 import pyarrow as pa
+from backports import zstd
 
-from dcse_dist.corpus.limits import MAX_LOADED, MAX_UNPACKED
-from dcse_dist.errors import InputError
-from dcse_dist.runtime.store.locations import open_location
+from dcse_dist.corpus.encodings import WIDE, decoder, encoding_of, likeliest
+from dcse_dist.corpus.files import is_web, open_input
+from dcse_dist.corpus.limits import MAX_RECORD, MAX_UNPACKED, UnreadableFile, too_long
+from dcse_dist.runtime.store.locations import open_location, storage_errors
 
 _CHUNK = 1 << 16
+_LONG_WINDOW = {zstd.DecompressionParameter.window_log_max.value: 31}  # `zstd --long=31`, as in Reddit's dumps
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
-    b"\xfd7zXZ\x00": lzma.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[P-_]\x2a\x4d\x18": lambda file: zstd.open(file, options=_LONG_WINDOW),
 }
-_BAD_DATA = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, pa.ArrowException)
-_BYTE_ORDER_MARKS = {  # UTF-32 comes first because its mark begins with that of UTF-16
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-
-
-class DamagedFile(Exception):
-    """The rest of the file cannot be read. What came before stands."""
+_BAD_DATA = (zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError, pa.ArrowException)
+_DECLARED = re.compile(rb"""<(?:\?xml[^<>]{0,99}encoding|meta[^<>]{0,99}charset)=["']?([\w-]+)""", re.IGNORECASE)
 
 
 class Source:
-    """An open file. Its start can be looked at freely; `chunks` reads it, once, from the beginning."""
+    """An open file. Its start can be looked at freely; `blocks` or `chunks` reads it, once, from the beginning."""
 
     def __init__(self, path: str, file: IO[bytes], is_member: bool = False) -> None:
         self.path = path
         self.is_member = is_member  # of an archive
-        self._stream = decompressed(path, file)
+        self._stream = decompressed(file)
         self._is_packed = is_member or self._stream is not file
-        self._damage: DamagedFile | None = None
-        self.head_bytes = b""
-        while len(self.head_bytes) < _CHUNK and (block := self._next_block()):
-            self.head_bytes += block
-        self.head = self._decoder().decode(self.head_bytes).lstrip("\ufeff")
+        self._damage: UnreadableFile | None = None
+        self.head_bytes = self._next_block()
+        self._wide = likeliest(self.head_bytes, WIDE) if b"\0" in self.head_bytes[:200] else None
+        head = decoder(self._wide or "utf-8").decode(self.head_bytes)  # enough to tell the format
+        self.head = head.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     @property
     def is_short(self) -> bool:
@@ -66,12 +59,25 @@ class Source:
         self.raise_if_damaged()
 
     def chunks(self) -> Iterator[str]:
-        """The text, with "\\n" for every kind of line end."""
-        decoder = self._decoder()
+        """The text, with "\\n" for every kind of line end. The first block that is not ASCII tells the encoding."""
+        codec = decoder(self._wide) if self._wide else None
+        lines = io.IncrementalNewlineDecoder(None, translate=True)
         for number, block in enumerate(self.blocks()):
-            text = decoder.decode(block)
+            if not codec and not block.isascii():
+                declared = _DECLARED.search(self.head_bytes, 0, 2000)
+                codec = decoder(encoding_of(block, declared[1].decode() if declared else None))
+            text = lines.decode(codec.decode(block) if codec else block.decode())
             yield text if number else text.lstrip("\ufeff")
-        yield decoder.decode(b"", final=True)
+        yield lines.decode(codec.decode(b"", final=True) if codec else "", final=True)
+
+    def text(self, fix: str) -> str:
+        """All of it, within the limit of one record."""
+        chunks, size = [], 0
+        for chunk in self.chunks():
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > MAX_RECORD:
+                raise UnreadableFile(f"{too_long(MAX_RECORD)}; {fix}")
+        return "".join(chunks)
 
     @contextmanager
     def on_disk(self) -> Iterator[str]:
@@ -82,79 +88,91 @@ class Source:
         with NamedTemporaryFile() as copy:
             for block in self.blocks():
                 if self._is_packed and copy.tell() + len(block) > MAX_UNPACKED:
-                    raise DamagedFile(f"unpacked, it is over the limit of {MAX_UNPACKED:,} bytes; unpack it first")
+                    raise UnreadableFile(f"unpacked, it is over the limit of {MAX_UNPACKED:,} bytes; unpack it first")
                 copy.write(block)
             copy.flush()
             yield copy.name
 
     @contextmanager
-    def seekable(self) -> Iterator[IO[bytes]]:
+    def seekable(self) -> Iterator[tuple[IO[bytes], str]]:
+        """The file, unpacked, and a path or URL under which another process finds it."""
         if self._is_packed:
             with self.on_disk() as path, open(path, "rb") as file:
-                yield file
+                yield file, path
         else:
-            yield self._stream
+            yield self._stream, self.path
 
     def raise_if_damaged(self) -> None:
         if self._damage:
             raise self._damage
 
     def _next_block(self) -> bytes:
+        """What comes before any damage is handed on first."""
+        block = b""
         try:
             with damage_to("compressed file"):
-                return b"" if self._damage else self._stream.read1(_CHUNK)
-        except DamagedFile as damage:
+                while not self._damage and len(block) < _CHUNK and (more := self._stream.read1(_CHUNK)):
+                    block += more
+        except UnreadableFile as damage:
             self._damage = damage
-            return b""
+        return block
 
-    def _decoder(self) -> io.IncrementalNewlineDecoder:
-        encoding = _encoding(self.head_bytes)
-        errors = "dcse-windows-1252" if encoding == "utf-8" else "replace"
-        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
+
+class _Stored(io.RawIOBase):
+    """A file whose storage fails with a DcseError, which no reader takes for damage."""
+
+    def __init__(self, path: str, file: IO[bytes]) -> None:
+        self._path, self._file = path, file
+
+    def readinto(self, buffer: Any) -> int:
+        with storage_errors("read", self._path):
+            data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
 
 
 @contextmanager
 def open_file(path: str) -> Iterator[IO[bytes]]:
-    system, inner = open_location(path)
-    try:
-        file = system.open(inner, "rb")
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise InputError(f"{path}: cannot be opened: {error.strerror or type(error).__name__}") from error
-    with file:
-        yield io.BufferedReader(file)
+    """A web server need not serve parts of a file, so its file is copied to this machine."""
+    with open_input(path) as file:
+        if not is_web(path):
+            yield io.BufferedReader(_Stored(path, file))
+            return
+        with TemporaryFile() as copy:
+            with storage_errors("download", path):
+                shutil.copyfileobj(file, copy)
+            copy.seek(0)
+            yield copy
 
 
-def decompressed(path: str, file: Any) -> Any:
+def decompressed(file: Any) -> Any:
     """`file` can peek. The result is `file` itself if that is not compressed."""
-    if path.lower().endswith((".zst", ".zstd", ".tzst")):
-        return pa.CompressedInputStream(file, "zstd")
     with damage_to("compressed file"):
         magic = file.peek(6)
-    return next((opener(file) for key, opener in _DECOMPRESSORS.items() if magic.startswith(key)), file)
+    return next((opener(file) for start, opener in _DECOMPRESSORS.items() if re.match(start, magic)), file)
 
 
 @contextmanager
 def damage_to(thing: str) -> Iterator[None]:
-    """Turn a library's complaint about the data into a DamagedFile."""
+    """Turn a library's complaint about the data into an UnreadableFile."""
     try:
         yield
     except EOFError:
-        raise DamagedFile(f"the {thing} is truncated") from None
+        raise UnreadableFile(f"the {thing} is truncated") from None
     except (*_BAD_DATA, UnicodeError, NotImplementedError, OSError) as error:
-        # bz2 and Arrow report bad data as a bare OSError. A failing disk or network is not the file's fault.
-        is_outage = isinstance(error, OSError) and (error.errno or type(error) not in (OSError, gzip.BadGzipFile))
-        if is_outage or isinstance(error, MemoryError):
+        # bz2 and Arrow report bad data as an OSError without a number. A full disk is not the file's fault.
+        if getattr(error, "errno", None) or isinstance(error, MemoryError):
             raise
-        raise DamagedFile(f"the {thing} is truncated or damaged ({str(error).strip()})") from error
-
-
-def require_room(load: str, path: str, fix: str) -> None:
-    """Try the code `load` on `path` in a process with little memory: a few kilobytes can unpack to any size."""
-    cap = f"import resource as r, sys; r.setrlimit(r.RLIMIT_DATA, [{MAX_LOADED}] * 2); path = sys.argv[1]"
-    lean = os.environ | {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
-    trial = subprocess.run([sys.executable, "-Pc", cap + load, path], capture_output=True, env=lean)
-    if trial.returncode < 0 or b"MemoryError" in trial.stderr or b"PanicException" in trial.stderr:
-        raise DamagedFile(f"it cannot be loaded within the limit of {MAX_LOADED:,} bytes of memory; {fix}")
+        raise UnreadableFile(f"the {thing} is truncated or damaged ({str(error).strip()})") from error
 
 
 def split_lines(chunks: Iterable[str], limit: int) -> Iterator[str | None]:
@@ -174,23 +192,3 @@ def split_lines(chunks: Iterable[str], limit: int) -> Iterator[str | None]:
     if size:
         line, pieces = "".join(pieces) if size <= limit else None, []
         yield line
-
-
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    # English in UTF-16 has a zero in every other byte, and hardly any in the rest.
-    even, odd, units = head[0::2].count(0), head[1::2].count(0), len(head) // 2
-    if max(even, odd) > 0.7 * units and min(even, odd) < 0.05 * units:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Deciding byte by byte serves Windows files, stray bytes and files joined from both kinds alike."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "ignore"), error.end
-
-
-codecs.register_error("dcse-windows-1252", _as_windows_1252)

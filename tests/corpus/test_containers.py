@@ -51,7 +51,7 @@ def test_containers_are_read_from_urls(name):
 @pytest.mark.parametrize("name", ["a.jsonl.zst", "a.zip", "a.tgz", "a.tar.zst", "a.arrow", "a.xlsx"])
 def test_a_truncated_container_is_rejected(tmp_path, name):
     reason = read(tmp_path, CONTAINERS[name][:-20], name)[-1].reason
-    assert "truncated" in reason or "workbook cannot be read" in reason
+    assert "truncated" in reason
 
 
 @pytest.mark.parametrize("size", [1024, 1100, 1540])

@@ -1,4 +1,5 @@
 import gzip
+from datetime import date, timedelta
 
 import pytest
 
@@ -24,12 +25,12 @@ def test_anything_else_is_null(text):
     assert iso_date(text) is None
 
 
-def test_a_century_does_not_follow_from_today():
-    assert [iso_date("1 Jan 68"), iso_date("1 Jan 69"), iso_date("1 Jan 1850")] == [
-        "2068-01-01",
-        "1969-01-01",
-        "1850-01-01",
-    ]
+@pytest.mark.parametrize("form", ["%d %b %y", "%d.%m.%y"])
+def test_a_year_of_two_digits_is_never_in_the_future(form):
+    past, future = date.today() - timedelta(2), date(date.today().year + 1, 1, 15)
+    assert iso_date(past.strftime(form)) == past.isoformat()
+    assert iso_date(future.strftime(form)) == future.replace(future.year - 100).isoformat()
+    assert iso_date("1 Jan 1850") == "1850-01-01"
 
 
 def test_rows_wait_in_order_for_a_date_that_tells_even_in_an_archive(tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from dcse_dist.corpus.duplicates import BANDS, band_keys, band_links, group_labels
+from dcse_dist.corpus.groups.duplicates import BANDS, band_keys, band_links, group_labels
 from dcse_dist.corpus.read import ReadOptions, read_file
 
 

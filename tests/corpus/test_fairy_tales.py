@@ -2,6 +2,7 @@ import gzip
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -48,6 +49,7 @@ def mirror(monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(fairy_tales, "sleep", server.pauses.append)
+        monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=server.pauses.append))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -63,16 +65,17 @@ def test_books_become_stories_without_front_matter_or_notes(tmp_path, mirror):
 
 
 def test_requests_are_spaced_and_a_busy_server_is_given_its_time(tmp_path, mirror):
-    mirror.faults = {2: 429, 5: "cut"}
+    mirror.faults = {2: 429}
     assert fetch_fairy_tales(tmp_path, mirror.url)[1] == 24
-    assert len(mirror.pauses) == len(mirror.requests) == 14
-    assert min(mirror.pauses[1:]) > 1
+    assert len(mirror.pauses) == len(mirror.requests) == 13
+    assert min(mirror.pauses) > 1
     assert mirror.pauses[2] > 29
 
 
-def test_a_refusal_stops_the_download_and_a_second_call_resumes(tmp_path, mirror):
-    mirror.faults = {4: 403}
-    with pytest.raises(DcseError, match="HTTP 403"):
+@pytest.mark.parametrize(("fault", "cause"), [(403, "403"), ("cut", "IncompleteRead")])
+def test_a_failure_stops_the_download_and_a_second_call_resumes(tmp_path, mirror, fault, cause):
+    mirror.faults = {4: fault}
+    with pytest.raises(DcseError, match=cause):
         fetch_fairy_tales(tmp_path, mirror.url)
     assert not (tmp_path / "stories.jsonl").exists()
     assert fetch_fairy_tales(tmp_path, mirror.url)[1] == 24

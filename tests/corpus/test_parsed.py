@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dcse_dist.corpus.conllu import PART_SENTENCES
+from dcse_dist.corpus.parsed.conllu import PART_SENTENCES
 from dcse_dist.corpus.read import ReadOptions, read_file
 from dcse_dist.errors import InputError
 from tests.corpus import samples

@@ -74,7 +74,7 @@ def test_a_table_under_another_name_is_not_taken_for_prose(tmp_path):
     [
         (b"PK\x03\x04rest", "zip archive"),
         (bytes(range(256)), "binary"),
-        (b"<!DOCTYPE html><p>Hello.", "HTML"),
+        (b"{\\rtf1 Hello.}", "RTF"),
         (b"PAR1 and no more", "Parquet file is truncated"),
         (b"\x1f\x8b not gzip at all", "damaged"),
     ],

@@ -30,7 +30,7 @@ def test_every_source_can_be_stored_and_printed(run, tmp_path):
     (folder / "a.zip").write_bytes(zipped({"tales/a.txt": "He ran."}))
     (folder / os.fsdecode(b"caf\xe9.txt")).write_text("She hid.")
     (folder / os.fsdecode(b"caf\xe9.pdf")).write_text("%PDF-1.4")
-    arguments = (folder, "-o", tmp_path / "run", "--until", "read")
+    arguments = (folder, "-o", tmp_path / "run", "--until", "read", "--skip-unreadable")
     run(*arguments)
     assert column(tmp_path / "run/documents", "source") == [f"{folder}/a.zip/tales/a.txt", f"{folder}/caf\\xe9.txt"]
     assert column(tmp_path / "run/rejected", "source") == [f"{folder}/caf\\xe9.pdf"]

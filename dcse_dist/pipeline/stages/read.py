@@ -1,25 +1,30 @@
 """The read stage: input files to documents/, without exact duplicates and with their groups."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from dcse_dist.corpus.chunks import CHUNK, Scan, chunk_file, scan
-from dcse_dist.corpus.groups import GROUPS_FILE, find_groups
-from dcse_dist.corpus.inputs import Bundle, bundle_files
+from dcse_dist.corpus.files import find_files
+from dcse_dist.corpus.groups.find import GROUPS_FILE, find_groups
+from dcse_dist.corpus.inputs import Bundle, bundle_files, identify
 from dcse_dist.corpus.read import REVISION, ReadOptions
-from dcse_dist.corpus.rejections import judge_rejections
+from dcse_dist.corpus.rejections import judge_rejections, judge_unreadable
+from dcse_dist.corpus.tables.catalogue import Fields, described, file_fields
 from dcse_dist.errors import InputError
 from dcse_dist.model.items import kind_of
-from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
+from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
+from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import fingerprint, to_hex
 from dcse_dist.runtime.store.partitions import Output, Receipt, Store, stored_receipt, total_counts
-from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.recipes import Identity, Recipe
 from dcse_dist.runtime.store.record import RunRecord
 from dcse_dist.runtime.store.schemas import DOCUMENTS
 from dcse_dist.settings import Settings
+
+_AFTER_SCANS = ("group_column", "metadata")  # settings that need no file read again
 
 
 @dataclass(frozen=True)
@@ -28,12 +33,13 @@ class _Chunk:
     places: range  # of its documents, among those of all scans
     scan: str  # that partition's fingerprint
     notes: dict[str, object]
+    fields: Fields
 
 
 def revisions_to_adopt(donor: RunRecord, settings: Settings) -> Mapping[str, int] | None:
     """With `--from` alone, the input files may be gone. So what an earlier version read of them is taken as it is."""
-    recipe = donor.stages["read"].recipe.without("group_column")
-    wanted = replace(recipe, settings=settings.values(STAGE.settings)).without("group_column")
+    recipe = donor.stages["read"].recipe.without(*_AFTER_SCANS)
+    wanted = replace(recipe, settings=settings.values(STAGE.settings)).without(*_AFTER_SCANS)
     return None if wanted.changes(recipe) else recipe.revisions
 
 
@@ -42,6 +48,7 @@ def _run(context: StageContext) -> Outcome:
     scans = _scan_files(context)
     counts = total_counts(scans)
     used = sum(receipt.notes.get("used", receipt.counts.get("records", 0)) for receipt in scans)
+    judge_unreadable(store.folder, scans, context.settings.skip_unreadable, context.log)
     judge_rejections(store.folder, scans, used, context.log)
     if warning := next((receipt.notes["warning"] for receipt in scans if "warning" in receipt.notes), None):
         context.log(f"Warning: {warning}")
@@ -50,8 +57,12 @@ def _run(context: StageContext) -> Outcome:
         hint = "\n--doc-types chooses the Gigaword types to use." if "document type" in reasons else ""
         raise InputError(f"no documents were found in the input{reasons}{hint}")
 
-    recipe = context.recipe.of(Outcome.of(scans).fingerprint)
-    grouped = find_groups(store, recipe, context.executor, scans, context.settings.group_column)
+    if cleaned := sorted(name for name in counts if name.endswith((" removed", " joined"))):
+        context.log("Cleaning: " + ", ".join(f"{counts[name]:,} {name}" for name in cleaned))
+
+    fields, recipe = _chunk_fields(context, scans), context.recipe.without("metadata")
+    grouping = recipe.of(Outcome.of(scans).fingerprint, *filter(None, fields.values()))
+    grouped = find_groups(store, grouping, context.executor, scans, context.settings.group_column, fields)
     bundles = {f"read/{bundle.key}": bundle for bundle in _bundles(context)}
     chunks, first = [], 0
     for receipt in scans:
@@ -59,20 +70,44 @@ def _run(context: StageContext) -> Outcome:
         trees = _scan_recipe(context).of([file.checksum for file in bundles[receipt.name].files]).fingerprint
         for name, size, characters, raw in receipt.notes["chunks"]:
             notes = {"characters": characters, "raw": raw, "trees": trees}
-            chunks.append(_Chunk(name, range(first, first := first + size), receipt.fingerprint, notes))
-    published = list(
-        filter(None, context.executor.gather("documents", partial(_publish, store, context.recipe), chunks))
-    )
+            chunks.append(_Chunk(name, range(first, first := first + size), receipt.fingerprint, notes, fields[name]))
+    published = list(filter(None, context.executor.gather("documents", partial(_publish, store, recipe), chunks)))
     counts = total_counts([*published, grouped]) | {"files": len(scans)} | counts
     return Outcome(published, counts, [*scans, grouped])
 
 
+def _chunk_fields(context: StageContext, scans: Sequence[Receipt]) -> dict[str, Fields]:
+    names = [chunk[0] for receipt in scans for chunk in receipt.notes["chunks"]]
+    sources = context.executor.gather("sources", partial(_sources, context.store.folder), names)
+    fields = file_fields(sorted(set().union(*sources)), _catalogue(context.settings), context.log)
+    known = ({source: fields[source] for source in own if source in fields} for own in sources)
+    return dict(zip(names, known, strict=True))
+
+
+def _sources(folder: Folder, chunk: str) -> list[str]:
+    return list(folder.read_table(chunk_file(chunk), ["source"], CHUNK)["source"].unique().to_pylist())
+
+
+def _catalogue(settings: Settings) -> str | None:
+    """The table that --metadata names, spelled as an input file would be."""
+    paths = find_files([settings.metadata] if settings.metadata else [])
+    if len(paths) > 1:
+        raise InputError(f"--metadata takes one table, but {settings.metadata} names {len(paths):,} files")
+    return paths[0] if paths else None
+
+
+def _models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) -> dict[str, Identity]:
+    path = _catalogue(settings)
+    return {"metadata": {"name": path, "checksum": identify(path, {}).checksum}} if path else {}
+
+
 def _scan_recipe(context: StageContext) -> Recipe:
-    return context.recipe.without("group_column", "max_documents")
+    return context.recipe.without(*_AFTER_SCANS, "max_documents")
 
 
 def _bundles(context: StageContext) -> list[Bundle]:
-    return bundle_files(context.files, packed=context.recipe.revisions["readers"] > 1)
+    catalogue = _catalogue(context.settings)
+    return bundle_files([file for file in context.files if file.path != catalogue])
 
 
 def read_options(settings: Settings) -> ReadOptions:
@@ -116,14 +151,14 @@ def _publish(store: Store, recipe: Recipe, chunk: _Chunk) -> Receipt | None:
     def make(output: Output) -> None:
         columns = [name for name in DOCUMENTS.names if name != "group_id"]
         documents = store.folder.read_rows(chunk_file(chunk.name), rows, [*columns, "sentences"], CHUNK)
-        documents = documents.append_column("group_id", to_hex(groups))
+        documents = described(documents, chunk.fields).append_column("group_id", to_hex(groups))
         output.write_table(f"documents/{chunk.name}.parquet", documents, DOCUMENTS)
         output.counts["documents"] = len(documents)
         trees = chunk.notes["trees"] if documents["sentences"].null_count < len(documents) else None
         content = fingerprint(documents["doc_id"].to_pylist(), documents["is_pair"].to_pylist(), trees)
         output.notes |= chunk.notes | {"documents": content, "groups": fingerprint(groups.tolist())}
 
-    own = recipe.of(chunk.scan, chunk.name, rows.tolist(), groups.tolist())
+    own = recipe.of(chunk.scan, chunk.name, rows.tolist(), groups.tolist(), *filter(None, [chunk.fields]))
     return store.ensure(f"read/{chunk.name}", own, make) if len(rows) else None
 
 
@@ -131,9 +166,10 @@ STAGE = Stage(
     name="read",
     reads=(),
     writes=("documents/", "rejected/read-", "work/read/"),
-    settings=("max_documents", "doc_types", "text_column", "pair_columns", "items", "separator", "group_column"),
+    settings=("max_documents", "doc_types", "text_column", "pair_columns", "items", "separator", *_AFTER_SCANS),
     revisions={"readers": REVISION},
     function=_run,
     headline="documents",
+    models=_models,
     incremental=True,
 )

@@ -1,15 +1,17 @@
 """Which documents stay, and which form a group. Workers compare hashes; the coordinator sees neither them nor text."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from dcse_dist.corpus.chunks import CHUNK, KEY_COLUMNS, chunk_file, keys_file
-from dcse_dist.corpus.duplicates import band_links, group_labels
+from dcse_dist.corpus.groups.duplicates import band_links, group_labels
 from dcse_dist.corpus.records import matching_columns
+from dcse_dist.corpus.tables.catalogue import Fields, described
 from dcse_dist.errors import InputError
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.store.folder import Folder
@@ -21,6 +23,11 @@ GROUPS_FILE = "work/read/groups.parquet"  # for each document of the scans, in o
 _KEYS_A_TASK = 2**24
 _MOST_NAMES = 30
 _NONE = np.iinfo(np.uint64).max
+
+
+class _Chunk(NamedTuple):
+    name: str
+    fields: Fields
 
 
 class _Found(NamedTuple):
@@ -40,20 +47,25 @@ class _Found(NamedTuple):
 
 
 def find_groups(
-    store: Store, recipe: Recipe, executor: Executor, scans: Sequence[Receipt], column: str | None
+    store: Store,
+    recipe: Recipe,
+    executor: Executor,
+    scans: Sequence[Receipt],
+    column: str | None,
+    fields: Mapping[str, Fields],
 ) -> Receipt:
-    """The partition of `GROUPS_FILE`."""
+    """The partition of `GROUPS_FILE`. `fields` has what is known of the files of each chunk, in order."""
     files = [keys_file(receipt.name.partition("/")[2]) for receipt in scans if receipt.notes["chunks"]]
     width = max(1, _KEYS_A_TASK // sum(receipt.counts.get("records", 0) for receipt in scans))
-    tasks: list[tuple[str, ...] | str] = [KEY_COLUMNS[n : n + width] for n in range(0, len(KEY_COLUMNS), width)]
-    tasks += [chunk_file(chunk[0]) for receipt in scans for chunk in receipt.notes["chunks"]] if column else []
+    tasks: list[tuple[str, ...] | _Chunk] = [KEY_COLUMNS[n : n + width] for n in range(0, len(KEY_COLUMNS), width)]
+    tasks += [_Chunk(name, known) for name, known in fields.items()] if column else []
     look, write = partial(_look, store.folder, files, column), partial(_write, column)
     return executor.ensure_sum("duplicates", store, "read/grouping", recipe, look, tasks, _Found.added, write)
 
 
-def _look(folder: Folder, files: Sequence[str], column: str | None, task: tuple[str, ...] | str) -> _Found:
+def _look(folder: Folder, files: Sequence[str], column: str | None, task: tuple[str, ...] | _Chunk) -> _Found:
     """A task is some columns of all the `files` of keys, or one chunk."""
-    return _hash_values(folder, str(column), task) if isinstance(task, str) else _compare(folder, files, task)
+    return _hash_values(folder, str(column), task) if isinstance(task, _Chunk) else _compare(folder, files, task)
 
 
 def _write(column: str | None, found: _Found, output: Output) -> None:
@@ -97,12 +109,17 @@ def _compare(folder: Folder, files: Sequence[str], columns: Sequence[str]) -> _F
     )
 
 
-def _hash_values(folder: Folder, column: str, chunk: str) -> _Found:
+def _hash_values(folder: Folder, column: str, chunk: _Chunk) -> _Found:
+    """Keys and values match whatever their letter case. A key of the metadata comes before a column of that name."""
     texts, names = [], set[str]()
-    for row in folder.read_table(chunk, ["name", "source", "date", "metadata"], CHUNK).to_pylist():
+    table = folder.read_table(chunk_file(chunk.name), ["name", "source", "date", "metadata"], CHUNK)
+    for row in described(table, chunk.fields).to_pylist():
         own = {"id": row["name"], "source": row["source"], "date": row["date"]}
-        fields: dict[str, Any] = {name: text for name, text in (own | dict(row["metadata"] or ())).items() if text}
-        texts.append(next((fields[name].strip() for name in matching_columns(fields, column)), ""))
-        names.update(list(fields)[:_MOST_NAMES] if len(names) < _MOST_NAMES else ())
+        metadata = dict(row["metadata"] or ())
+        values = [unicodedata.normalize("NFKC", metadata[key]).casefold() for key in matching_columns(metadata, column)]
+        values += [own[key] or "" for key in matching_columns(own, column)]
+        texts.append(values[0].strip() if values else "")
+        fields = [name for name, text in (own | metadata).items() if text]
+        names.update(fields[:_MOST_NAMES] if len(names) < _MOST_NAMES else ())
     hashes = hash_texts(f"group {text}" for text in texts)
     return _Found(values=np.where(np.array(list(map(bool, texts))), hashes, _NONE), names=tuple(sorted(names)))

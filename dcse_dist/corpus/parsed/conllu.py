@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from dcse_dist.corpus.cleaning import is_code_fence
 from dcse_dist.corpus.document import Document, Rejected, Sentence
-from dcse_dist.corpus.limits import MAX_RECORD, BadRecord, too_long
-from dcse_dist.corpus.streams import DamagedFile, Source, split_lines
+from dcse_dist.corpus.limits import MAX_RECORD, BadRecord, UnreadableFile, too_long
+from dcse_dist.corpus.streams import Source, split_lines
 from dcse_dist.corpus.trees import MarkedSpan, NotAParse, Token, build_document, build_sentence
 from dcse_dist.errors import InputError
 
@@ -100,7 +100,7 @@ def read_conllu(source: Source) -> Iterator[Document | Rejected]:
                     if len(unparsed) == _UNPARSED_SENTENCES:
                         break
                 yield Rejected(location, str(error))
-    except DamagedFile:
+    except UnreadableFile:
         yield from draft.finish(declares_entities)
         raise
     if unparsed and not has_parses:

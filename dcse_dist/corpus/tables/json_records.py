@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from dcse_dist.corpus.cleaning import is_code_fence
-from dcse_dist.corpus.limits import MAX_JSON_OBJECTS, MAX_PARSED_JSON, MAX_RECORD, BadRecord, too_long
+from dcse_dist.corpus.limits import MAX_JSON_OBJECTS, MAX_PARSED_JSON, MAX_RECORD, BadRecord, UnreadableFile, too_long
 from dcse_dist.corpus.records import Row
 from dcse_dist.corpus.streams import Source, split_lines
 
@@ -64,8 +64,8 @@ def _read_values(chunks: Iterator[str], limit: int, column: str | None) -> Itera
             value, end = _decoder().raw_decode(buffer, start)
         except _FAILURES as error:
             if len(buffer) - at > limit:
-                yield Row(location, problem=f"{too_long(limit)}; the rest of the file was not read")
-            elif has_more and _is_cut_short(error, len(buffer)):
+                raise UnreadableFile(f"{location} is {too_long(limit)}") from None
+            if has_more and _is_cut_short(error, len(buffer)):
                 # Doubling keeps the repeated attempts at one long value linear in its length.
                 pieces, size = [buffer[at:]], 0
                 try:
@@ -78,10 +78,8 @@ def _read_values(chunks: Iterator[str], limit: int, column: str | None) -> Itera
                     has_more, failure = False, raised
                 buffer, at, pieces = "".join(pieces), 0, []
                 continue
-            elif failure:
-                raise failure from None
-            elif start < len(buffer):
-                yield Row(location, problem=f"{_reason(error)}; the rest of the file was not read")
+            if failure or start < len(buffer):
+                raise failure or UnreadableFile(f"{location}: {_reason(error)}") from None
             return
         arrays += buffer.count("[", at, start)
         yield _record(location, value, column if arrays == 1 else None)  # the strings of inner arrays are no documents

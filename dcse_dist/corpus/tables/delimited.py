@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
 
@@ -17,6 +17,8 @@ _DELIMITERS = ",\t;|"
 HEADER_LINES = 30  # titles and export details may stand above the header
 _COLUMN_NAME = re.compile(r"[\w.#-]{0,40}")
 _SENTENCE = re.compile(r"[A-Z][a-z]*\b(?:[^,;]|[,;] )*+(?<=[.!?])")
+_ESCAPES = {r"\n": "\n", r"\r": "\r", r"\t": "\t", "\\\\": "\\", r"\"": '"', r"\'": "'", r"\N": ""}
+_ESCAPE = re.compile(r"\\.?")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
 
@@ -51,10 +53,21 @@ class Header:
 def find_header(head: str, wanted: Sequence[str]) -> Header:
     candidates = []
     for number, line in enumerate(head.split("\n")[:HEADER_LINES], 1):
-        for delimiter in "" if is_code_fence(line) else _DELIMITERS:
+        for delimiter in "" if is_code_fence(line) else _DELIMITERS + " " * ('" "' in line):  # as R's write.table
             with suppress(csv.Error):
                 candidates.append(Header(number, delimiter, [cell.strip() for cell in _split(line, delimiter, False)]))
     return best_header(candidates, wanted)
+
+
+def table_header(source: Source, wanted: Sequence[str]) -> Header:
+    """R gives its row names no heading. Unlike a text that holds the delimiter, they are quoted, or end at a tab."""
+    header = find_header(source.head, wanted)
+    lines = source.head.split("\n")[header.line :]
+    rows = [cells for _, cells, _ in _rows(iter(lines), header) if cells][: None if source.is_short else -1]
+    is_wider = {len(cells) for cells in rows} == {len(header.cells) + 1} and any(cells[-1].strip() for cells in rows)
+    if is_wider and (header.delimiter == "\t" or lines[0].startswith(f'"{rows[0][0]}"{header.delimiter}')):
+        return replace(header, cells=["", *header.cells]) if _are_row_names([cells[0] for cells in rows]) else header
+    return header
 
 
 def best_header(candidates: Iterable[Header], wanted: Sequence[str]) -> Header:
@@ -63,7 +76,7 @@ def best_header(candidates: Iterable[Header], wanted: Sequence[str]) -> Header:
     def likeness(header: Header) -> tuple[float, int]:
         found = [bool(matching_columns(header.cells, column)) for column in spread_columns(header.cells, wanted)]
         if all(found):  # the top one, unless that is a one-word title over a wider header
-            return 1, (len(header.cells) if header.delimiter else sum(map(bool, header.cells))) > 1
+            return 1, (len(header.cells) if header.delimiter and wanted else sum(map(bool, header.cells))) > 1
         return sum(found) / len(found), sum(bool(cell and _COLUMN_NAME.fullmatch(cell)) for cell in header.cells)
 
     return max((header for header in candidates if any(header.cells)), key=likeness, default=Header(1, ",", []))
@@ -95,7 +108,7 @@ def looks_like_table(source: Source, wanted: Sequence[str]) -> bool:
 
 
 def read_delimited(source: Source, wanted: Sequence[str]) -> Iterator[Row]:
-    header = find_header(source.head, wanted)
+    header = table_header(source, wanted)
     columns = check_columns(source.path, f"line {header.line}", header.cells, wanted)
     asked, width = spread_columns(header.cells, wanted), len(header.cells)
     # An empty cell too many may be an empty last column, pushed out by a delimiter in the text. It is harmless
@@ -112,7 +125,11 @@ def read_delimited(source: Source, wanted: Sequence[str]) -> Iterator[Row]:
                 f"{len(cells)} fields under a header of {width}; "
                 f"text that holds {header.delimiter!r} needs double quotes around it"
             )
+        if not header.cells[0]:  # R writes NA where it has no value
+            cells = ["" if cell == "NA" else cell for cell in cells]
         fields = header.fields(cells)
+        if header.delimiter == "\t":
+            fields |= {name: _unescaped(text) for name in columns if (text := fields[name])}
         absent = [column for column, name in zip(asked, columns, strict=True) if fields[name] is None]
         if absent and not problem:
             problem = f'the row ends before the column "{absent[0]}"'
@@ -145,8 +162,8 @@ def _rows(lines: Iterator[str | None], header: Header) -> Iterator[tuple[str, li
         location = f"line {first}"
         is_too_long = "larger than" in error
         if error and len(taken) == 1 and not is_too_long:
-            with suppress(csv.Error):  # a space after a closing quote
-                tight = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', taken[0])
+            with suppress(csv.Error):  # a space after a closing quote, or R's backslash before an inner one
+                tight = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', taken[0].replace('\\"', '""'))
                 cells, error = _split(tight, delimiter, strict=True), ""
         if is_too_long:
             yield location, [], too_long(MAX_RECORD)
@@ -160,6 +177,17 @@ def _rows(lines: Iterator[str | None], header: Header) -> Iterator[tuple[str, li
             yield location, cells, None
         first += len(taken)
         taken.clear()
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells) and not any(cell.endswith((".", "!", "?")) for cell in cells)
+
+
+def _unescaped(text: str) -> str:
+    """As databases write TSV. A text with a Windows path, or any other use of a backslash, is not written so."""
+    if not _ESCAPES.keys() >= set(_ESCAPE.findall(text)) or re.search(r"\b[A-Z]:\\[a-z]{2}", text):
+        return text
+    return _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], text)
 
 
 def _is_unquoted(lines: list[str], delimiter: str, width: int) -> bool:

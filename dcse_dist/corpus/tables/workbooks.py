@@ -2,25 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
-
-from dcse_dist.corpus.delimited import HEADER_LINES, Header, best_header
+from dcse_dist.corpus.confined import confined
 from dcse_dist.corpus.document import Skipped
 from dcse_dist.corpus.metadata import spelled
 from dcse_dist.corpus.records import Row, check_columns, has_columns
-from dcse_dist.corpus.streams import DamagedFile, Source, require_room
-
-_LOAD = """
-from python_calamine import CalamineWorkbook
-book = CalamineWorkbook.from_filelike(open(path, "rb"))
-for name in book.sheet_names: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-"""
+from dcse_dist.corpus.streams import Source
+from dcse_dist.corpus.tables.delimited import HEADER_LINES, Header, best_header
 
 
 def read_workbook(source: Source, wanted: Sequence[str]) -> Iterator[Row | Skipped]:
     lacking, is_found = [], False
-    for name, rows in _sheets(source):
+    with source.on_disk() as path:
+        sheets = confined(_load_sheets, path, "workbook", "save it as CSV")
+    for name, rows in sheets.items():
         top = islice(enumerate(rows, 1), HEADER_LINES)
         header = best_header((Header(number, "", list(map(spelled, row))) for number, row in top), wanted)
         place = f'sheet "{name}", row'
@@ -37,12 +33,9 @@ def read_workbook(source: Source, wanted: Sequence[str]) -> Iterator[Row | Skipp
         check_columns(source.path, *lacking[0], wanted)
 
 
-def _sheets(source: Source) -> Iterator[tuple[str, Sequence[Sequence[object]]]]:
-    try:
-        with source.on_disk() as path, open(path, "rb") as file:
-            require_room(_LOAD, path, "save it as CSV")
-            book = CalamineWorkbook.from_filelike(file)
-        for name in book.sheet_names:
-            yield name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    except CalamineError as error:
-        raise DamagedFile(f"the workbook cannot be read ({error})") from error
+def _load_sheets(path: str) -> dict[str, list[list[Any]]]:
+    from python_calamine import CalamineWorkbook
+
+    with open(path, "rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+    return {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}

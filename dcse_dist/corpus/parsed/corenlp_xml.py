@@ -9,8 +9,8 @@ from xml.parsers.expat import ErrorString
 from dcse_dist.corpus.dates import iso_date
 from dcse_dist.corpus.document import Document, Rejected, Sentence, Skipped
 from dcse_dist.corpus.elements import Element, split_elements
-from dcse_dist.corpus.gigaword import date_in_id, unwanted_type, wire_metadata
 from dcse_dist.corpus.limits import MAX_PARSED_RECORD, MAX_XML_DEPTH, BadRecord
+from dcse_dist.corpus.prose.gigaword import date_in_id, unwanted_type, wire_metadata
 from dcse_dist.corpus.streams import Source
 from dcse_dist.corpus.trees import MarkedSpan, NotAParse, Token, add_arcs, build_document, build_sentence
 

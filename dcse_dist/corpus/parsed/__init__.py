@@ -1,0 +1,1 @@
+"""Documents that come with their trees: CoNLL-U, CoreNLP and Annotated Gigaword."""
