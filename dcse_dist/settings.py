@@ -62,10 +62,12 @@ class Settings:
     max_documents: int | None = _setting(None, "input", int, "read only the first N documents", 1)
     doc_types: tuple[str, ...] = _setting(("story",), "input", tuple, "Gigaword document types to use")
     text_column: str | None = _setting(None, "input", str, "the column that holds a document's text; A,B joins several")
-    separator: str | None = _setting(None, "input", str, "a line that ends a document inside a text file")
+    separator: str | None = _setting(None, "input", str, "a line that ends a document inside a text file; \\n makes each line one")  # noqa: E501
     pair_columns: tuple[str, ...] | None = _setting(None, "input", tuple, "LEFT,RIGHT: the input is a table of ready-made pairs")  # noqa: E501
     items: str = _setting("sentences", "input", ITEMS, "what the cells of the pair columns hold")
     group_column: str | None = _setting(None, "input", str, "documents that share this field are one group: one side of the split, one vote")  # noqa: E501
+    metadata: str | None = _setting(None, "input", str, "a table that describes the input files; one column holds their names")  # noqa: E501
+    skip_unreadable: bool = _setting(False, "input", bool, "go on without files that cannot be read")
     parser: str = _setting("spacy", "input", ("spacy", "stanza"), "for input that is not parsed yet")
     coreference: str = _setting("rules", "input", ("rules", "neural"), "neural is stanza's model")
 

@@ -77,8 +77,8 @@ def _job(values: dict[str, Any], folder: Path) -> Job:
     inputs = values.pop("inputs", [])
     output, donor = (place(name, values.pop(name)) if name in values else None for name in ("output", "from"))
     chosen = {name: check(name, value) for name, value in values.items()}
-    if "scheduler_file" in chosen:
-        chosen["scheduler_file"] = place("scheduler_file", chosen["scheduler_file"])
+    for name in chosen.keys() & {"scheduler_file", "metadata"}:
+        chosen[name] = place(name, chosen[name])
     if not chosen.get("prior", "builtin:").startswith("builtin:"):
         chosen["prior"] = place("prior", chosen["prior"])
     if "vectors" in chosen and ("/" in chosen["vectors"] or (folder / chosen["vectors"]).exists()):

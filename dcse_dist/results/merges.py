@@ -16,7 +16,7 @@ Merges = Mapping[str, str]  # a label to the one that it counts as, or to ""
 
 def read_merges(path: str) -> dict[str, str]:
     """From any table that `dcse score` reads. If A is B and B is C, then A is C."""
-    from dcse_dist.corpus.pair_table import read_pair_table  # the readers are slow to load, and a query needs none
+    from dcse_dist.corpus.tables.pair_table import read_pair_table  # slow to load, and a query needs no reader
 
     given: dict[str, str] = {}
     table, _ = read_pair_table(path, COLUMNS)
