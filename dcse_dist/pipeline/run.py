@@ -73,7 +73,7 @@ def run_stages(planned: Sequence[tuple[Stage, Recipe]], context: StageContext, r
 
 def _run_stage(stage: Stage, context: StageContext, record: RunRecord) -> Outcome:
     """A finished stage runs too: its partitions are checked, and a damaged one is made again."""
-    began, lease = time.perf_counter(), context.store.lease
+    began, spent, lease = time.perf_counter(), context.executor.cpu_seconds(), context.store.lease
     if not (was_finished := record.is_finished(stage.name)):
         record.begin(stage.name, context.recipe)
         _save(record, lease)
@@ -84,6 +84,7 @@ def _run_stage(stage: Stage, context: StageContext, record: RunRecord) -> Outcom
     verb = "checked" if (entry.fingerprint, entry.counts) == (outcome.fingerprint, outcome.counts) else "done"
     if verb == "done":
         entry.seconds = round(seconds, 2)
+        entry.cpu_seconds = {who: round(now - spent[who], 2) for who, now in context.executor.cpu_seconds().items()}
         # A mended partition may differ from the lost one, as when a rejected document now parses.
         order = (*STAGES, APPLY)
         for later in record.stages.keys() & order[order.index(stage.name) + 1 :] if was_finished else ():

@@ -16,7 +16,7 @@ MOMENTS = {
     "parse": ("write .*/parses/", "receipts/parse/"),
     "pair": ("write .*/receipts/pair/", "receipts/pair/"),
     "fit": ("read .*/work/fit/shard", "work/chain/.*2.npz"),
-    "evaluate": ("write .*/work/kept/train", ""),
+    "evaluate": ("write .*/extractions/train", ""),
     "report": ("write .*/run/rules/", ""),
 }
 KILL, TERM, CTRL_C = signal.SIGKILL, signal.SIGTERM, signal.SIGINT

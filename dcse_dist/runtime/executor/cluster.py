@@ -1,13 +1,13 @@
 """Running tasks on Dask, so that a lost worker costs a retry and a lost cluster an error, never a hang."""
 
 import concurrent.futures
+import math
 import queue
 import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from operator import itemgetter
 from typing import Any, TypeVar
 
 import dask.bag
@@ -15,7 +15,7 @@ from distributed import Client, Future, KilledWorker, futures_of
 
 from dcse_dist.errors import DcseError
 from dcse_dist.runtime.executor.sums import Part, branches, levels_for, same
-from dcse_dist.runtime.executor.tasks import call, sum_items, sum_tasks, tick
+from dcse_dist.runtime.executor.tasks import Results, Sealed, call, map_items, sum_items, sum_tasks, tick
 from dcse_dist.runtime.executor.watch import POLL_SECONDS, RESUME, Pending, Watch
 from dcse_dist.version import __version__
 
@@ -23,6 +23,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_RESUBMISSIONS = 5  # of a task, each after Dask's own allowance of worker deaths
+_MOST_PARTITIONS = 4096  # of a bag, on a small cluster
+_PARTITIONS_A_THREAD = 16  # at most, on a large one, whose scheduler could not hand out more in time
 _LEVELS_A_TASK = 2  # of the tree, above its lowest tasks
 _MOST_TICKS = 32  # of a sum's progress
 
@@ -33,6 +35,7 @@ class Cluster:
     def __init__(self, client: Client, timeout: float, log: Callable[[str], None]) -> None:
         self._client, self.timeout, self.log = client, timeout, log
         self._watch = Watch(client, timeout, log)
+        self.cpu_seconds = 0.0  # of the tasks so far
 
     def wait_for_workers(self, count: int) -> int:
         deadline, told = time.monotonic() + self.timeout, False
@@ -69,25 +72,25 @@ class Cluster:
             answers |= self._watch.result(pending, worker) or {}
         return {worker: answer for worker, answer in answers.items() if not isinstance(answer, OSError)}
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[int, Result]]:
-        """Each item's index and result, as they end, from a bag with one item a partition.
+    def map(
+        self, function: Callable[[Item], Result], items: Sequence[Item], brief: bool = False
+    ) -> Iterator[tuple[int, Result]]:
+        """Each item's index and result, as they end. A partition has one item, unless they are many or `brief`."""
+        threads = self._watch.threads
+        most = 2 ** levels_for(threads) if brief else max(_MOST_PARTITIONS, _PARTITIONS_A_THREAD * threads)
+        size = math.ceil(len(items) / most) or 1
 
-        It is built from its partitions: `from_sequence` and `map` would give the scheduler two tasks for each.
-        """
-
-        def launch(indexes: Sequence[int]) -> list[Future]:
-            # A fresh name each time: with keys that follow from the content, two runs get each other's results.
-            name = f"dcse-{uuid.uuid4().hex}"
-            tasks: dict[Any, Any] = {
-                (name, n): (partial(call, __version__, function, items[i]),) for n, i in enumerate(indexes)
-            }
+        def launch(numbers: Sequence[int]) -> list[Future]:
+            sealed = [Sealed(item) for number in numbers for item in items[number * size : (number + 1) * size]]
+            bag = dask.bag.from_sequence(sealed, size).map_partitions(map_items, __version__, Sealed(function))
             # With no run folder, as in `dcse score`, the model travels with each task. Dask need not warn of that.
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
-                # `compute` and the optimizer each end a partition with one more task, which waits behind the next one.
-                bag = self._client.persist(dask.bag.Bag(tasks, name, len(tasks)), optimize_graph=False)
-            return sorted(futures_of(bag), key=lambda future: future.key[1])
+                # The optimizer would end each partition with one more task, which waits behind the next partition.
+                futures = futures_of(self._client.persist(bag, optimize_graph=False))
+            return sorted(futures, key=lambda future: future.key[1])
 
-        return self._drive(launch, len(items))
+        for number, results in self._drive(launch, math.ceil(len(items) / size)):
+            yield from enumerate(results, number * size)
 
     def reduce(
         self,
@@ -101,8 +104,6 @@ class Cluster:
 
         Parts go from worker to worker, and Dask makes a lost one again.
         """
-        if len(items) == 2 and finish is same and not advance:  # a task for one addition would cost more than it saves
-            return add(*(part for _, part in sorted(self.map(function, items), key=itemgetter(0))))
         levels = levels_for(self._watch.threads)
         ticks = min(_MOST_TICKS, len(items), 2**levels) if advance else 0
 
@@ -112,7 +113,7 @@ class Cluster:
             def node(own: Sequence[Item], levels: int, end: Callable[[Any], Any]) -> Any:
                 if not levels or len(own) == 1:
                     lowest.append(key := (f"dcse-branch-{name}", len(lowest)))
-                    tasks[key] = (partial(call, __version__, partial(sum_items, function, add, end), own),)
+                    tasks[key] = (partial(call, __version__, partial(sum_items, function, add, end), [own]),)
                     return key
                 down = min(levels, _LEVELS_A_TASK)
                 below = [node(some, levels - down, same) for some in branches(own, down)]
@@ -126,15 +127,15 @@ class Cluster:
             return list(self._client.get(tasks, [keys[index] for index in indexes], sync=False))
 
         # Every tick is waited for: to cancel a request would cancel others that Dask's client has batched with it.
-        for index, result in self._drive(launch, 1 + ticks):
+        for index, results in self._drive(launch, 1 + ticks):
             if not index:
-                total = result
+                (total,) = results
             elif advance:
                 advance(1 / ticks)
         return total
 
-    def _drive(self, launch: Callable[[Sequence[int]], list[Future]], count: int) -> Iterator[tuple[int, Any]]:
-        """Each task's index and result. `launch` starts those with these indexes, again if their workers died."""
+    def _drive(self, launch: Callable[[Sequence[int]], list[Future]], count: int) -> Iterator[tuple[int, Results]]:
+        """Each task's index and results. `launch` starts those with these indexes, again if their workers died."""
         running: dict[Pending, tuple[int, Future]] = {}
         ended: queue.SimpleQueue[Pending] = queue.SimpleQueue()
         deaths: Counter[int] = Counter()
@@ -179,7 +180,8 @@ class Cluster:
                 future.release()
                 if isinstance(answer, DcseError):
                     raise answer
-                yield index, answer[0]
+                self.cpu_seconds += answer.cpu_seconds
+                yield index, answer
                 self._watch.reset()
         finally:
             for pending, (_, future) in running.items():

@@ -1,10 +1,10 @@
 """The one way to run tasks: map, or map and then reduce, on Dask or in this process."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from operator import add as join
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dcse_dist.runtime.executor.posting import posted
@@ -37,12 +37,14 @@ class Executor:
         function: Callable[[Item], Result],
         items: Sequence[Item],
         weight: Callable[[Item], float] | None = None,
+        brief: bool = False,
     ) -> list[Result]:
-        """A task an item. Give a `weight`, an item's share of the work, where tasks are long and uneven."""
+        """Give a `weight`, an item's share of the work, where items take long and are uneven."""
         results: dict[int, Result] = {}
         total = sum(map(weight, items)) if weight else len(items)
         with self.progress.step(step, total) if step else nullcontext() as advance, self._small(function) as small:
-            for index, result in self.cluster.map(small, items) if self.cluster else enumerate(map(small, items)):
+            ended = self.cluster.map(small, items, brief) if self.cluster else enumerate(map(small, items))
+            for index, result in ended:
                 results[index] = result
                 if advance:
                     advance(weight(items[index]) if weight else 1, not isinstance(result, Receipt) or result.is_new)
@@ -68,7 +70,7 @@ class Executor:
 
     def gather(self, step: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """As `map`, for very many items that are each too little work for a task."""
-        return list(self.reduce(partial(_listed, function), items, join, step=step)) if items else []
+        return self.map(step, function, items, brief=True)
 
     def on_every_worker(self, function: Callable[[], Result]) -> dict[str, Result | Exception]:
         """By the worker's address."""
@@ -89,15 +91,16 @@ class Executor:
         (found,) = self.map(None, partial(store.find, name), [recipe])
         return found or self.reduce(function, items, add, partial(_make, store, name, recipe, write), step)
 
+    def cpu_seconds(self) -> dict[str, float]:
+        """So far: of this thread, of this process's others (Dask's client, a local scheduler), and of remote tasks."""
+        own, tasks = time.thread_time(), self.cluster.cpu_seconds if self.cluster else 0.0
+        return {"coordinator": own, "dask": time.process_time() - own, "tasks": tasks}
+
     def _small(self, function: Callable[..., Any]) -> AbstractContextManager[Callable[..., Any]]:
         return posted(self.folder, function) if self.cluster and self.folder else nullcontext(function)
 
 
 IN_PROCESS = Executor()
-
-
-def _listed(function: Callable[[Item], Result], item: Item) -> list[Result]:
-    return [function(item)]
 
 
 def _make(store: Store, name: str, recipe: Recipe, write: Callable[[Part, Output], None], total: Part) -> Receipt:

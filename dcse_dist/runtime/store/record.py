@@ -22,6 +22,7 @@ class StageRecord:
     fingerprint: str | None = None
     counts: dict[str, int] = field(default_factory=dict)
     seconds: float = 0.0  # of the invocation that finished the stage
+    cpu_seconds: dict[str, float] = field(default_factory=dict)  # of the same: see `Executor.cpu_seconds`
     recipe: Recipe = field(default_factory=Recipe)
     parts: dict[str, int] = field(default_factory=dict)  # how many files each of its tables has
     files: list[str] = field(default_factory=list)  # all that it wrote outside work/

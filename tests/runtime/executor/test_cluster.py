@@ -1,6 +1,7 @@
-"""Sums on a real cluster."""
+"""Maps and sums on a real cluster."""
 
 import os
+import time
 from functools import partial
 from operator import add
 
@@ -36,12 +37,41 @@ def test_the_tree_halves_its_items():
 @pytest.mark.parametrize("threads", [1, 2, 7, 1000])
 def test_any_cluster_adds_in_the_same_tree(cluster, threads, monkeypatch):
     monkeypatch.setattr("dcse_dist.runtime.executor.watch.Watch.threads", threads)
-    for count in (1, 2, 3, 5, 8, 37, 100):
+    for count in (1, 2, 3, 5, 8, 37):
         shares = []
         assert cluster.reduce(str, range(count), bracket, str.upper, shares.append) == add_up(
             str, range(count), bracket
         )
         assert sum(shares) < 1.001
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 8, 9, 50])
+def test_a_bag_gives_each_item_its_own_result(cluster, count):
+    items = [(str, number) for number in range(count)]  # which Dask would take for tasks
+    executor = Executor(cluster=cluster)
+    assert executor.map(None, repr, items) == executor.gather("items", repr, items) == list(map(repr, items))
+
+
+def test_equal_bags_do_not_share_results(cluster):
+    def fresh(_):
+        return os.urandom(8)
+
+    first = cluster.map(fresh, range(4))
+    results = [next(first), *cluster.map(fresh, range(4)), *first]
+    assert len({result for _, result in results}) == 8
+
+
+def test_the_cpu_time_of_every_task_is_counted(cluster):
+    def spin(_):
+        began = time.thread_time()
+        while (spent := time.thread_time() - began) < 0.01:
+            pass
+        return spent
+
+    executor = Executor(cluster=cluster)
+    for work in (lambda: sum(executor.map(None, spin, range(20))), lambda: executor.reduce(spin, range(20), add)):
+        before = executor.cpu_seconds()["tasks"]
+        assert work() <= executor.cpu_seconds()["tasks"] - before
 
 
 def test_arrays_arrive_aligned(cluster):

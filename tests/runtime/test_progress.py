@@ -18,7 +18,7 @@ def estimates(clock, ends, total):
     """The time left after each of `ends`: when a partition ended, and whether it had to be made."""
     shown, found = progress.Progress(quiet=True), []
 
-    def finish(function, items):
+    def finish(function, items, brief):
         for index, (clock.now, made) in enumerate(ends):
             yield index, Receipt("", "", {}, {}, {}, is_new=made)
             found.append(shown.snapshot()["seconds_left"])
