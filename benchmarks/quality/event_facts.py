@@ -18,7 +18,8 @@ from spacy.tokens import Doc
 from benchmarks.quality.coreference_data import SPLITS
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.clauses import ACTUAL
-from dcse_dist.events.finding import Event, EventOptions, Telling, find_events
+from dcse_dist.events.finding import Event, EventOptions, find_events
+from dcse_dist.events.narration import Telling
 from dcse_dist.parsing.child import finish
 from dcse_dist.parsing.models import spacy_folder
 from dcse_dist.parsing.spacy_parser.sentences import read_sentences

@@ -43,6 +43,8 @@ def combine(descriptions: Sequence[Actor]) -> Actor:
 
 
 def _describe(places: list[_Place], quoted: bytearray, english: bool) -> Actor:
+    if not places:
+        return Actor("I", "I")  # the writer of "Went to town."
     names, nouns, others = [], [], []
     narrated: list[str] = []
     spoken: list[str] = []

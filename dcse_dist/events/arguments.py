@@ -1,5 +1,6 @@
 """Whose event a verb is."""
 
+from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.english import valency
 from dcse_dist.events.syntax import OBJECT, SUBJECT, SUBJECTS, Syntax
 from dcse_dist.parsing.english.lexicon import ANIMATE, PRONOUNS, RELATIVE_PRONOUNS, Kind, noun_kind
@@ -10,13 +11,13 @@ _BETWEEN_VERBS = frozenset({"cc", "punct", "advmod", "compound:prt", "conj"})
 _NOUNS = ("NOUN", "PROPN", "PRON")
 
 
-def protagonists(syntax: Syntax, verb: int) -> dict[int, tuple[int, str]]:
-    """For each actor of the verb, by its number in `entities`: the word that stands for it, and its slot.
+def protagonists(syntax: Syntax, places: list[tuple[int, str]]) -> dict[int, tuple[int, str]]:
+    """For each actor at a verb's `arguments`, by its number in `entities`: the word that stands for it, and its slot.
 
     The first conjunct stands for every member of a coordination, and for the whole.
     """
     found: dict[int, tuple[int, str]] = {}
-    for word, slot in arguments(syntax, verb):
+    for word, slot in places:
         for actor in _actors_at(syntax, word):
             found.setdefault(actor, (word, slot))
     return found
@@ -31,29 +32,33 @@ def arguments(syntax: Syntax, verb: int) -> list[tuple[int, str]]:
         if target is None:
             target = _relativised_object(syntax, verb)
     found = [
-        (subject(syntax, verb), OBJECT if passive else SUBJECT),
-        (syntax.child(verb, "obl:agent"), SUBJECT),
+        (subject_source(syntax, verb)[1], OBJECT if passive else SUBJECT),
+        (syntax.child(verb, "obl:agent") if passive else None, SUBJECT),
         (syntax.child(verb, "obj") if passive else target, OBJECT),
         (syntax.child(verb, "iobj"), OBJECT),
     ]
     return [(word, slot) for word, slot in found if word is not None]
 
 
-def subject(syntax: Syntax, verb: int) -> int | None:
-    """The verb's own subject, or the one it shares: "he rose and left", "rising, he left", "told him to go"."""
+def subject_source(syntax: Syntax, verb: int) -> tuple[int, int | None]:
+    """The clause at which the search for the verb's subject ends, and that subject.
+
+    It may be shared: "he rose and left", "rising, he left", "told him to go".
+    """
     word = verb
     for _ in range(_FARTHEST_CLIMB):
         if syntax.child(word, *SUBJECTS) is not None:
-            return syntax.child(word, "nsubj", "nsubj:pass")
+            return word, syntax.child(word, "nsubj", "nsubj:pass")
         relation, head = syntax.deprels[word], syntax.heads[word]
         if relation in ("acl", "acl:relcl"):
-            return _described_subject(syntax, word)
+            return word, _described_subject(syntax, word)
         if relation in ("xcomp", "advcl") and (controller := _controller(syntax, word)) is not None:
-            return controller
-        if relation not in ("conj", "advcl", "xcomp") or head < 0:
+            return word, controller
+        is_listed = relation in ("dep", "parataxis") and head < word and syntax.xpos[word] == syntax.xpos[head]
+        if not (is_listed or relation in ("conj", "advcl", "xcomp")):
             break
         word = head
-    return None
+    return word, None
 
 
 def direct_object(syntax: Syntax, verb: int) -> int | None:
@@ -158,26 +163,27 @@ def _controller(syntax: Syntax, clause: int) -> int | None:
     link = "" if mark is None else syntax.lemmas[mark]
     if target is None:
         oblique = syntax.child(head, "obl") if link == "to" and lemma in valency.OBLIQUE_CONTROL else None
-        return oblique if oblique is not None and oblique < clause and _is_someone(syntax, oblique) else None
+        return oblique if oblique is not None and oblique < clause and is_someone(syntax.sentence, oblique) else None
     if target > clause:
         return None
     if link in valency.GERUND_PREPOSITIONS:
-        controls = lemma in valency.GERUND_CONTROL or _is_someone(syntax, target)
+        controls = lemma in valency.GERUND_CONTROL or is_someone(syntax.sentence, target)
     elif link == "to" and not is_complement:  # a purpose, but for "sent him to fetch water"
-        controls = lemma in valency.SENDING and _is_someone(syntax, target)
+        controls = lemma in valency.SENDING and is_someone(syntax.sentence, target)
     elif is_complement and lemma in valency.OBJECT_CONTROL:
         controls = True
     else:
-        controls = is_complement and lemma not in valency.SUBJECT_CONTROL and _is_someone(syntax, target)
+        controls = is_complement and lemma not in valency.SUBJECT_CONTROL and is_someone(syntax.sentence, target)
     return target if controls else None
 
 
-def _is_someone(syntax: Syntax, word: int) -> bool:
-    form = syntax.words[word]
+def is_someone(sentence: Sentence, word: int) -> bool:
+    """Whether the word stands for a person, an animal or a body of people."""
+    form = sentence.words[word].lower()
     if form in PRONOUNS:
         return PRONOUNS[form] != "it"
-    kind = noun_kind(syntax.lemmas[word])
-    return syntax.upos[word] == "PROPN" or kind in ANIMATE or kind is Kind.GROUP
+    kind = noun_kind(sentence.lemmas[word].lower())
+    return sentence.upos[word] == "PROPN" or kind in ANIMATE or kind is Kind.GROUP or form in ("who", "whom")
 
 
 def _prepositional_object(syntax: Syntax, verb: int) -> int | None:

@@ -3,13 +3,17 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from dcse_dist.events.clauses import ACTUAL, GENERAL, PAST, Clause
-from dcse_dist.events.english import cues
-from dcse_dist.events.english.verbs import ESTABLISHING, INTENDING, INTRODUCING
+from dcse_dist.events.arguments import is_someone
+from dcse_dist.events.clauses import ACTUAL, GENERAL, PAST, PRESENT, Clause
+from dcse_dist.events.english import cues, event_nouns
+from dcse_dist.events.english.verbs import ESTABLISHING, INTENDING, INTRODUCING, RETURNING
+from dcse_dist.events.nouns import NounEvent
 from dcse_dist.events.polarity import is_just_then, until_phrase
 from dcse_dist.events.syntax import Syntax
 
 TEXT = "text"
+LATELY, NOW = 9998, 9999  # dates in news, later than any year: "in March", "on Monday"
+_DATING = cues.MONTHS | cues.WEEKDAYS | cues.PERIODS | {"ago"}
 _DEEPEST = 4  # clauses moved within moved clauses
 
 
@@ -21,9 +25,11 @@ class Timing(NamedTuple):
     host: int = -1  # the word of the clause that the cue ties it to; -1 if it looks back over all that was told
     earlier: bool = False  # than its host
     recalls: bool = False  # it looks back, even beyond its sentence
+    follows: int = -1  # the word of the clause that it goes on from, by "and" or "where"
+    then: bool = False  # it has "then" or "later"
 
 
-def timings(syntax: Syntax, clauses: Mapping[int, Clause]) -> dict[int, Timing]:
+def timings(syntax: Syntax, clauses: Mapping[int, Clause], in_present: bool) -> dict[int, Timing]:
     found: dict[int, Timing] = {}
     last = {clause.first.word: word for word, clause in clauses.items() if clause.first is not None}
     for word, clause in clauses.items():
@@ -31,15 +37,17 @@ def timings(syntax: Syntax, clauses: Mapping[int, Clause]) -> dict[int, Timing]:
         joined = first is not None and clause.link == first.link and clause.perfect == first.perfect
         if joined and first is not None and (found[first.word].cue != TEXT or not clause.adverbs):
             timing = found[first.word]
-            found[word] = Timing((*timing.key[:-1], word), *timing[1:])
+            found[word] = Timing((*timing.key[:-1], word), *timing[1:5], _follows(syntax, clause))
             continue
-        cue, earlier = _cue(syntax, clause) if syntax.english else _cue_by_features(syntax, clause)
+        cue, earlier = _cue(syntax, clause, in_present) if syntax.english else _cue_by_features(syntax, clause)
         base = found[above.word].key[:-1] if above is not None else ()
         is_main = above is None or (clause.relation in ("parataxis", "ccomp") and word < above.word)
         if cue == TEXT and above is not None and not clause.tense:
-            found[word] = Timing((*base, word), *found[above.word][1:])  # "had begun to weep", "after trying"
+            found[word] = Timing((*base, word), *found[above.word][1:5])  # "had begun to weep", "after trying"
         elif cue == TEXT:
-            found[word] = Timing((*base, word), recalls=above is not None and found[above.word].recalls)
+            recalls = above is not None and found[above.word].recalls
+            then = any(syntax.words[adverb] in cues.THEN for adverb in clause.adverbs)
+            found[word] = Timing((*base, word), TEXT, -1, False, recalls, _follows(syntax, clause), then)
         elif cue in ("perfect", "earlier") and not (base and clause.link):
             found[word] = Timing((-1, word), cue, -1, True, is_main)
         elif above is None:
@@ -52,15 +60,56 @@ def timings(syntax: Syntax, clauses: Mapping[int, Clause]) -> dict[int, Timing]:
     return found
 
 
+def _follows(syntax: Syntax, clause: Clause) -> int:
+    """Deeds joined by "and" come in the order in which they are told, and so does "took him home, where he died"."""
+    if clause.first is not None:
+        link = syntax.child(clause.word, "cc")
+        return clause.first.word if syntax.english and (link is None or syntax.words[link] == "and") else -1
+    goes_on = clause.relation == "acl:relcl" and any(syntax.words[adverb] == "where" for adverb in clause.adverbs)
+    return clause.above.word if goes_on and clause.above is not None else -1
+
+
+def noun_timing(noun: NounEvent, times: Mapping[int, Timing]) -> Timing:
+    """By its preposition: "after his arrest", "until her death"."""
+    if noun.host is None or noun.host.word not in times or noun.link not in event_nouns.TIME_LINKS:
+        return Timing((noun.word,))
+    host, earlier = times[noun.host.word], noun.link in event_nouns.EARLIER_LINKS
+    key = (*host.key[:-1], noun.host.word + (-0.5 if earlier else 0.5), noun.word)
+    return Timing(key, "after" if earlier else "before", noun.host.word, earlier, host.recalls)
+
+
+def date_of(syntax: Syntax, word: int, is_news: bool) -> int:
+    """The year that a clause or a noun names, or in news `LATELY` or `NOW`; else 0."""
+    for child in syntax.children[word]:
+        may_date = syntax.words[child] in _DATING or syntax.upos[child] == "NUM"
+        if not may_date or not syntax.deprels[child].startswith(("obl", "nmod", "advmod")):
+            continue
+        said = [syntax.words[part] for part in (*syntax.children[child], child)]
+        if said[0] in ("by", "for", "from", "of", "since", "than", "to", "until", "with"):
+            continue
+        year = next((int(part) for part in said if len(part) == 4 and part.isdecimal() and part[0] in "12"), 0)
+        if year and (said[-1].isdecimal() or said[-1] in cues.MONTHS):
+            return year
+        if is_news and (said[-1] in cues.MONTHS or said[-1] == "ago" or "last" in said[-2:-1]):
+            return LATELY
+        if is_news and said[-1] in cues.WEEKDAYS:
+            return NOW
+    return 0
+
+
 def _cue_by_features(syntax: Syntax, clause: Clause) -> tuple[str, bool]:
     return ("perfect", True) if syntax.has_feature(clause.word, "Tense=Pqp") else (TEXT, False)
 
 
-def _cue(syntax: Syntax, clause: Clause) -> tuple[str, bool]:
+def _cue(syntax: Syntax, clause: Clause, in_present: bool) -> tuple[str, bool]:
     """What places the clause in time, and whether it is the earlier one."""
     link, above, words = clause.link, clause.above, syntax.words
     adverbs = [words[adverb] for adverb in clause.adverbs]
-    is_pluperfect = clause.perfect and clause.tense == PAST and clause.mood in (ACTUAL, GENERAL)
+    is_pluperfect = clause.perfect and clause.tense == PAST
+    if in_present:  # then "has left" looks back, and so does "learns that he left"
+        is_past = clause.tense == PAST and above is not None and above.tense == PRESENT
+        is_pluperfect = is_past or (clause.perfect and bool(clause.tense))
+    is_pluperfect &= clause.mood in (ACTUAL, GENERAL)
     if above is not None and link and clause.relation != "xcomp" and (found := _by_link(syntax, clause, above)):
         return found
     if not cues.ONWARD_ADVERBS.isdisjoint(adverbs):
@@ -144,9 +193,20 @@ def _is_background(syntax: Syntax, clause: Clause, above: Clause) -> bool:
     noun = clause.governor
     if clause.mood != ACTUAL or syntax.xpos[clause.word] == "VBG":
         return False
-    opening = (clause.first or clause).word
-    if noun > above.word and "," in syntax.words[max(noun, opening - 12) : opening]:
-        return False
+    own = clause.first or clause
+    opening = syntax.words[max(noun + 1, own.word - 12) : own.word]
     determiner = syntax.child(noun, "det")
     is_new = determiner is not None and syntax.words[determiner] in cues.INDEFINITE
-    return not (is_new and syntax.lemmas[above.word] in INTRODUCING)
+    if noun < above.word:
+        return not (is_new and syntax.lemmas[above.word] in INTRODUCING)
+    if "," in opening:
+        return False
+    if "where" in opening or (own.subject is not None and "which" in opening and syntax.words[own.subject] != "which"):
+        is_goal = "where" in opening and syntax.word_at(above.word + 1) != "back" and own.subject is not None
+        return syntax.lemmas[above.word] in RETURNING or not (is_goal or is_new or "point" in opening)
+    if is_new and syntax.lemmas[above.word] in INTRODUCING:
+        return False
+    # What is thrown, or fallen on, does something next, and so does one to whom something is handed.
+    acts = own.subject is not None and syntax.words[own.subject] in ("that", "which", "who") and not own.auxiliaries
+    is_handed = syntax.deprels[noun] == "obl" and syntax.word_at(syntax.children[noun][0]) == "to"
+    return not (acts and (is_new or "which" in opening) and (is_handed or not is_someone(syntax.sentence, noun)))

@@ -1,11 +1,13 @@
 """A document's events by actor, in the order of time, and the pairs of them."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.events.finding import Event, EventOptions, Telling, find_events
+from dcse_dist.events.finding import Event, EventOptions, find_events
+from dcse_dist.events.narration import Telling
 from dcse_dist.events.order import TEXT
 from dcse_dist.events.single import single_event
 
@@ -29,7 +31,7 @@ def timelines(events: Iterable[Event]) -> dict[int, list[Event]]:
         found[event.actor].append(event)
     for actor, own in found.items():
         if len(own) > 1:
-            found[actor] = own = _in_time(own)
+            found[actor] = own = _by_date(_in_time(own))
             for step, event in enumerate(own):
                 event.step = step
     return found
@@ -45,6 +47,19 @@ def _in_time(events: list[Event]) -> list[Event]:
             anchor = number
         latest = number
         keys.append((anchor, anchor == number, number, event.timing.key))
+    return [events[place] for place in sorted(range(len(events)), key=keys.__getitem__)]
+
+
+def _by_date(events: list[Event]) -> list[Event]:
+    """An event with a date goes before the first one with a later date."""
+    dates: list[int] = []  # each that is later than all before it
+    places, keys = [], []
+    for place, event in enumerate(events):
+        later = bisect_right(dates, event.date) if event.date else len(dates)
+        keys.append((places[later], 0, event.date) if later < len(dates) else (place, 1, 0))
+        if event.date > (dates[-1] if dates else 0):
+            dates.append(event.date)
+            places.append(place)
     return [events[place] for place in sorted(range(len(events)), key=keys.__getitem__)]
 
 
@@ -85,17 +100,20 @@ _COUNTS = {
 def _cue(x: Event, y: Event) -> str:
     """What says that x came before y."""
     first, second = x.timing, y.timing
-    if first.cue == second.cue and first.host == second.host and (x.sentence, x.root) < (y.sentence, y.root):
-        return TEXT
-    if x.sentence != y.sentence:
-        if x.sentence < y.sentence:
-            return TEXT
+    in_order = (x.sentence, x.root) < (y.sentence, y.root)
+    if x.sentence == y.sentence and not (first.cue == second.cue and first.host == second.host and in_order):
+        if first.earlier and (first.host in (y.root, -1) or not in_order):
+            return first.cue
+        if second.cue != TEXT and not second.earlier and (second.host == x.root or not in_order):
+            return second.cue
+    if 0 < x.date < y.date or (x.date and not in_order):
+        return "date"
+    if x.sentence > y.sentence:
         return first.cue if first.host < 0 and first.cue != TEXT else "perfect"
-    if first.earlier and (first.host in (y.root, -1) or x.root > y.root):
-        return first.cue
-    if second.cue != TEXT and not second.earlier and (second.host == x.root or x.root > y.root):
-        return second.cue
-    return TEXT
+    if in_order and second.then and y.step == x.step + 1:
+        return "then"
+    is_joined = x.sentence == y.sentence and second.follows >= 0 and second.follows in (x.root, first.follows)
+    return "and" if in_order and is_joined else TEXT
 
 
 def find_pairs(sentences: Sequence[Sentence], options: EventOptions, counts: Counter[str]) -> list[Pair]:

@@ -3,14 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from dcse_dist.events.arguments import is_someone
 from dcse_dist.events.clauses import Clause, find_clauses
 from dcse_dist.events.complements import CARRIED, Bond, bond
 from dcse_dist.events.english import verbs
+from dcse_dist.events.english.event_nouns import TIME_LINKS, VERBS
+from dcse_dist.events.nouns import NounEvent, noun_events
 from dcse_dist.events.polarity import DENYING_WORDS, read_denial
 from dcse_dist.events.status import endings, read_mood
 from dcse_dist.events.syntax import Syntax
 
 _NO_CLAUSE = frozenset({"amod", "aux", "aux:pass", "case", "compound", "discourse", "fixed", "mark", "punct"})
+_QUOTING = frozenset("\"'“”‘’:")
 
 
 class Reading:
@@ -20,7 +24,7 @@ class Reading:
         self._folded: set[int] = set()  # verbs whose event is another verb's
         self._inside: set[int] = set()  # verbs that are only part of the event above
         may_deny = not syntax.english or not DENYING_WORDS.isdisjoint(syntax.words)
-        marks = endings(syntax)
+        marks = self._marks = endings(syntax)
         for word, clause in self.clauses.items():
             above = clause.above
             tie = bond(syntax, clause)
@@ -36,6 +40,16 @@ class Reading:
             elif tie is Bond.NONE and clause.relation == "xcomp":
                 above.apart.append(word)
 
+    def noun_events(self) -> list[NounEvent]:
+        """One that only dates its clause, as "after his arrest" does, is then no part of that clause's event."""
+        if not self.syntax.english or VERBS.keys().isdisjoint(self.syntax.words):
+            return []
+        found = list(noun_events(self.syntax, self.clauses))
+        for noun in found:
+            if noun.host is not None and noun.link in TIME_LINKS:
+                noun.host.apart.append(noun.word)
+        return found
+
     def event_clauses(self, counts: Counter[str]) -> Iterator[Clause]:
         """In the order of the text. `counts` is told what each filter leaves out."""
         syntax = self.syntax
@@ -43,7 +57,10 @@ class Reading:
             clause = self.clauses[word]
             if word in self._folded or word in self._inside:
                 continue
-            if syntax.upos[word] != "VERB" or (syntax.english and self._is_state(clause)):
+            if syntax.english and syntax.upos[word] == "ADJ" and syntax.words[word] in verbs.STATES:
+                if syntax.child(word, "cop") is not None and syntax.child(word, "csubj", "expl") is None:
+                    yield clause
+            elif syntax.upos[word] != "VERB" or (syntax.english and self._is_state(clause)):
                 if clause.auxiliaries or syntax.lemmas[word] == "be":
                     counts['left out: the verb is "be"'] += 1
             elif syntax.deprels[word] in _NO_CLAUSE:
@@ -60,15 +77,34 @@ class Reading:
         syntax, verb = self.syntax, clause.word
         lemma = syntax.lemmas[verb]
         if lemma not in verbs.STATE_PASSIVES:
-            return lemma == "be"
-        return syntax.is_passive(verb) and syntax.child(verb, "obl:agent") is None
+            return lemma == "be" or lemma in verbs.RELATIONS
+        return lemma in verbs.RELATIONS or (syntax.is_passive(verb) and syntax.child(verb, "obl:agent") is None)
 
     def _reports(self, clause: Clause) -> bool:
         syntax, verb = self.syntax, clause.word
-        if syntax.lemmas[verb] not in verbs.MAY_REPORT:
-            return syntax.lemmas[verb] in verbs.REPORTING
+        lemma = syntax.lemmas[verb]
+        if lemma not in verbs.MAY_REPORT and lemma not in verbs.REPORTING:
+            return False
         inverted = clause.subject is not None and clause.subject > verb
-        return inverted or syntax.deprels[verb] == "parataxis" or syntax.child(verb, "ccomp") is not None
+        reported = syntax.child(verb, "ccomp")
+        if inverted or syntax.deprels[verb] == "parataxis":
+            return True
+        if reported is not None:
+            return lemma not in verbs.DECLARING or reported < verb or syntax.child(reported, "mark") is None
+        start, mark = self._marks[verb]
+        if mark == ":" or (verb - start < 4 and syntax.word_at(start - 2) in (",", "!", "?") and start > 1):
+            return syntax.word_at(start - 1) in _QUOTING or mark == ":"
+        return lemma in verbs.REPORTING and not self._is_deed(verb)
+
+    def _is_deed(self, verb: int) -> bool:
+        """True of "told a lie", "asked for bread" and "told him to go", where nothing is reported."""
+        syntax = self.syntax
+        target = syntax.child(verb, "obj")
+        if target is not None and syntax.upos[target] == "NOUN" and not is_someone(syntax.sentence, target):
+            return True
+        if syntax.lemmas[verb] not in ("ask", "tell"):
+            return False
+        return syntax.child(verb, "xcomp") is not None or "for" in syntax.words[verb + 1 : verb + 3]
 
     def _only_looks_like_event(self, clause: Clause) -> bool:
         syntax, verb = self.syntax, clause.word
@@ -76,7 +112,12 @@ class Reading:
         if clause.subject is None and not clause.auxiliaries:
             if form in verbs.PREPOSITION_FORMS and (form != "providing" or syntax.child(verb, "obj") is None):
                 return True
-            if form in verbs.LABEL_FORMS and clause.first is None and syntax.child(verb, "obl:agent") is None:
+            if (
+                form in verbs.LABEL_FORMS
+                and clause.above
+                and not clause.first
+                and syntax.child(verb, "obl:agent") is None
+            ):
                 return clause.relation == "acl" or form in ("given", "named", "called")
         if syntax.deprels[verb] == "parataxis" and clause.subject is not None and syntax.child(verb, "obj") is None:
             return syntax.words[clause.subject] in ("you", "i") and syntax.xpos[verb] == "VBP"  # "you see"

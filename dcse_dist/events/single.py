@@ -7,12 +7,13 @@ from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.arguments import arguments
 from dcse_dist.events.clauses import Clause
 from dcse_dist.events.english.idioms import PERSONS
-from dcse_dist.events.finding import Event, EventOptions, Telling, read_sentence
+from dcse_dist.events.finding import Event, EventOptions, read_sentence
+from dcse_dist.events.narration import Telling
 from dcse_dist.events.order import Timing
 from dcse_dist.events.reading import Reading
 from dcse_dist.events.status import status
 from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
-from dcse_dist.events.trees import Mask, build_tree
+from dcse_dist.events.trees import ClauseWords, Mask
 
 
 def single_event(sentences: Sequence[Sentence], number: int, options: EventOptions, marked: int = -1) -> Event:
@@ -26,7 +27,7 @@ def single_event(sentences: Sequence[Sentence], number: int, options: EventOptio
     reading = read_sentence(sentences[number], telling.english, whole)
     syntax = reading.syntax
     clause = None if whole else _first_event(reading)
-    whole = clause is None  # no clause is made of "was hungry" or "said so", but the kernel can still answer for them
+    whole = clause is None  # no clause is made of "was a king" or "said so", but the kernel can still answer for them
     clause = clause or reading.clauses[syntax.root]
     root = clause.word
     mask = _protagonist(syntax, root, options.in_story, marked)
@@ -34,7 +35,7 @@ def single_event(sentences: Sequence[Sentence], number: int, options: EventOptio
     slot = mask.slot if mask else OBJECT if passive else SUBJECT
     if options.protagonist != "mask":
         mask = None
-    tree = build_tree(syntax, clause, mask, whole=whole, unit=options.unit)
+    tree = ClauseWords(syntax, clause, whole=whole, unit=options.unit).tree(mask)
     quoted = bool(telling.quoted[sum(len(sentence.words) for sentence in sentences[:number]) + root])
     state, mention = status(syntax, clause, clause.subject, False), mask.word if mask else -1
     negated = bool(clause.denial)

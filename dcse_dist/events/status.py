@@ -1,14 +1,10 @@
 """Whether the text tells an event as a fact, or as a habit, a possibility, a question or an order."""
 
-from collections.abc import Sequence
-
-from dcse_dist.corpus.document import Sentence
+from dcse_dist.events.arguments import is_someone
 from dcse_dist.events.clauses import ACTUAL, COMMAND, GENERAL, MODAL, PAST, POSSIBLE, PRESENT, QUESTION, Clause
 from dcse_dist.events.complements import Bond
 from dcse_dist.events.english import cues, verbs
-from dcse_dist.events.english.idioms import PERIODS, PERSONS
 from dcse_dist.events.syntax import Syntax
-from dcse_dist.parsing.english.lexicon import ANIMATE, noun_kind
 
 _BOUNDARIES = frozenset({'"', "“", "”", "‘", "``", "''", "«", "»", "!", "?", ";", ":", "(", "„"})
 _UNREAL = (POSSIBLE, QUESTION, COMMAND)
@@ -22,20 +18,6 @@ _BY_FEATURE = {
     **dict.fromkeys(("Tense=Fut", "VerbType=Mod"), POSSIBLE),
     "Aspect=Hab": GENERAL,
 }
-_FEWEST_PRESENTS = 5
-
-
-def is_told_in_present(sentences: Sequence[Sentence]) -> bool:
-    """Whether an English document tells a story in the present tense, so that "she opens the door" is no habit."""
-    present = sum(sentence.xpos.count("VBZ") for sentence in sentences)
-    if present < _FEWEST_PRESENTS or present < 2 * sum(sentence.xpos.count("VBD") for sentence in sentences):
-        return False
-    personal = sum(
-        tag == "VBZ" and word.lower() in ("he", "she")
-        for sentence in sentences
-        for word, tag in zip(sentence.words, sentence.xpos[1:], strict=False)
-    )
-    return personal >= max(_FEWEST_PRESENTS, present / 5)
 
 
 def endings(syntax: Syntax) -> list[tuple[int, str]]:
@@ -75,11 +57,13 @@ def read_mood(syntax: Syntax, clause: Clause, bond: Bond, ending: tuple[int, str
     if found := _by_place(syntax, clause):
         return found
     if clause.tense == MODAL:
-        would = syntax.lemmas[clause.auxiliaries[0] if clause.auxiliaries else clause.word] == "would"
-        return GENERAL if would and _by_adverbs(syntax, clause) == GENERAL else POSSIBLE
+        modal = syntax.lemmas[clause.auxiliaries[0] if clause.auxiliaries else clause.word]
+        if modal in ("can", "could") and syntax.lemmas[clause.word] in ("see", "hear", "feel", "smell"):
+            return POSSIBLE if len(clause.auxiliaries) > 1 or clause.denial or clause.link else ACTUAL
+        return GENERAL if modal == "would" and _by_adverbs(syntax, clause) == GENERAL else POSSIBLE
     if found := _by_adverbs(syntax, clause):
         return found
-    if first is not None and clause.subject is None and first.mood == GENERAL and first.tense == clause.tense:
+    if first is not None and first.mood == GENERAL and first.tense == clause.tense:
         return GENERAL
     return ACTUAL if clause.tense or above is None else _without_tense(syntax, clause, above)
 
@@ -97,9 +81,35 @@ def status(syntax: Syntax, clause: Clause, doer: int | None, told_in_present: bo
         return ACTUAL if happened or syntax.child(verb, "xcomp") is not None else GENERAL
     if lemma in verbs.STATIVE:
         return ACTUAL if syntax.words[verb] == "born" or syntax.child(verb, "compound:prt") is not None else GENERAL
-    if lemma in verbs.POSTURES and doer is not None and not _is_alive(syntax, doer):
-        return ACTUAL if lemma in ("rise", "run", "lead", "extend", "form", "hold", "face") else GENERAL
-    return ACTUAL
+    return GENERAL if not told_in_present and _describes(syntax, clause, doer) else ACTUAL
+
+
+def _describes(syntax: Syntax, clause: Clause, doer: int | None) -> bool:
+    """True of what only says how things stand: "looked pale", "the road led north", "a wall covered with ivy"."""
+    verb, lemma, above = clause.word, syntax.lemmas[clause.word], clause.above
+    complement = syntax.child(verb, "xcomp")
+    if lemma in verbs.LINKING and complement is not None and not syntax.is_verb(complement):
+        return True
+    if syntax.child(verb, "compound:prt", "obl:tmod") is not None or not cues.THEN.isdisjoint(syntax.words[:verb]):
+        return False
+    is_relative = clause.relation in ("acl", "acl:relcl") and not clause.link
+    if is_relative and above is not None and clause.tense and not clause.perfect and _is_lasting(syntax, above):
+        return True  # "he was a man who paid his debts"
+    if doer is not None and is_relative and syntax.words[doer] in ("that", "which"):
+        doer = clause.governor
+    if doer is not None and is_someone(syntax.sentence, doer):
+        return False
+    if not syntax.is_passive(verb):
+        return doer is not None and lemma in verbs.DESCRIBING
+    if lemma in verbs.DESCRIBING_PASSIVES:
+        return True
+    restricts = clause.relation == "acl" and syntax.word_at(clause.governor + 1) != ","
+    return restricts and not is_someone(syntax.sentence, clause.governor)
+
+
+def _is_lasting(syntax: Syntax, clause: Clause) -> bool:
+    lemma = syntax.lemmas[clause.word]
+    return not syntax.is_verb(clause.word) or lemma == "be" or lemma in verbs.STATIVE or clause.mood == GENERAL
 
 
 def _is_timeless(syntax: Syntax, clause: Clause) -> bool:
@@ -115,12 +125,6 @@ def _is_timeless(syntax: Syntax, clause: Clause) -> bool:
     own = clause.first if clause.shares and clause.first is not None else clause
     contracted = bool(own.auxiliaries) and syntax.words[own.auxiliaries[0]] in ("'s", "’s")
     return syntax.xpos[own.word] != "VBG" and not (contracted and syntax.xpos[own.word] == "VBN")
-
-
-def _is_alive(syntax: Syntax, word: int) -> bool:
-    if syntax.upos[word] == "NOUN":
-        return noun_kind(syntax.lemmas[word]) in ANIMATE
-    return syntax.words[word] in PERSONS or syntax.words[word] == "who" or syntax.upos[word] == "PROPN"
 
 
 def _by_features(syntax: Syntax, clause: Clause) -> str:
@@ -193,11 +197,11 @@ def _by_place(syntax: Syntax, clause: Clause) -> str:
             return POSSIBLE
         doubted = above.mood in (POSSIBLE, QUESTION) or bool(above.denial)
         return POSSIBLE if doubted and governor not in verbs.FACTIVE and clause.governor == above.word else ""
-    if link in cues.TIME_LINKS or link == "so that":
-        if above.mood in _UNREAL and (clause.tense == PRESENT or (above.mood == POSSIBLE and _is_would(syntax, above))):
-            return POSSIBLE
-        return GENERAL if above.mood == GENERAL else ""
-    return ""
+    is_ahead = clause.tense == PRESENT or (above.mood == POSSIBLE and _is_would(syntax, above))
+    if (link in cues.TIME_LINKS or link == "so that") and above.mood in _UNREAL and is_ahead:
+        return POSSIBLE
+    is_habit = above.mood == GENERAL and clause.relation == "advcl" and not clause.perfect
+    return GENERAL if is_habit else ""
 
 
 def _is_inverted_condition(syntax: Syntax, clause: Clause) -> bool:
@@ -218,7 +222,7 @@ def _by_adverbs(syntax: Syntax, clause: Clause) -> str:
         word, before = words[adverb], syntax.word_at(adverb - 1)
         if word in cues.UNCERTAIN_ADVERBS:
             return POSSIBLE
-        if word in cues.HABIT_ADVERBS or (before in cues.EVERY and word in PERIODS):
+        if word in cues.HABIT_ADVERBS or (before in ("each", "every") and word in cues.PERIODS):
             return GENERAL
         if clause.tense == PRESENT and not clause.perfect and (word in cues.FUTURE_TIMES or before == "next"):
             return POSSIBLE
@@ -248,7 +252,6 @@ def _without_tense(syntax: Syntax, clause: Clause, above: Clause) -> str:
         return POSSIBLE
     if above.mood == COMMAND:
         return POSSIBLE
-    lasting = not syntax.is_verb(above.word) or syntax.lemmas[above.word] in verbs.STATIVE
-    if clause.relation in ("csubj", "nsubj") or (above.mood == ACTUAL and lasting and link):
+    if clause.relation in ("csubj", "nsubj") or (above.mood == ACTUAL and link and _is_lasting(syntax, above)):
         return GENERAL
     return above.mood

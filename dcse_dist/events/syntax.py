@@ -26,6 +26,8 @@ class Syntax:
             self.children[head].append(word)
         if len(self.heads) > _MOST_CHILDREN:
             self._limit_children()
+        if self.deprels.count("conj") > 1:
+            self._follow_subjects()
         self._passive: dict[int, bool] = {}
 
     def _limit_children(self) -> None:
@@ -39,6 +41,15 @@ class Syntax:
                 loose = [child for child in children if self.deprels[child] in _LOOSE]
                 close.sort(key=lambda child, head=head: abs(child - head))  # type: ignore[misc]
                 children[:] = sorted(close[:_MOST_CHILDREN] + loose[:4] + loose[4:][-2:])
+
+    def _follow_subjects(self) -> None:
+        """In "it rained and he ran and hid", the last verb is joined to the second, whose subject it shares."""
+        latest: dict[int, int] = {}  # by the first conjunct
+        for word in [word for word, relation in enumerate(self.deprels) if relation == "conj"]:
+            if self.child(word, *SUBJECTS) is not None:
+                latest[self.heads[word]] = word
+            elif self.heads[word] in latest and self.is_verb(word):
+                self.attach(word, latest[self.heads[word]], "conj")
 
     def child(self, word: int, *deprels: str) -> int | None:
         for child in self.children[word]:
@@ -79,15 +90,18 @@ class Syntax:
 
     def _is_english_passive(self, verb: int) -> bool:
         tag, lemma, relation = self.xpos[verb], self.lemmas[verb], self.deprels[verb]
-        if self._is_marked(verb):
+        if self.child(verb, "nsubj:pass", "aux:pass") is not None or (tag == "VBN" and self._is_marked(verb)):
             return lemma not in ("come", "fall", "go", "arrive", "rise")  # "she was gone"
         if tag == "VBN" and self.lemmas[last := self.children[verb][0] if self.children[verb] else verb] == "be":
             return lemma not in INTRANSITIVE and self.words[last] not in ("'s", "’s")  # "was she hit?"
-        if tag not in ("VBN", "VBD") or relation not in ("conj", "advcl", "xcomp", "acl") or lemma in INTRANSITIVE:
+        if tag not in ("VBN", "VBD") or self.child(verb, "nsubj", "aux", "obj", "ccomp") is not None:
             return False
-        if self.child(verb, "nsubj", "aux", "obj", "ccomp") is not None:
+        if lemma in INTRANSITIVE and (lemma != "try" or self.child(verb, "xcomp") is not None):
             return False
+        if relation == "root":  # "Admitted on Monday."
+            return lemma in TRANSITIVE and self.child(verb, "xcomp") is None
         if relation != "conj":
-            return tag == "VBN" or relation == "acl"
+            return relation == "acl" or (tag == "VBN" and relation in ("advcl", "xcomp"))
         first = self.heads[verb]
-        return (tag == "VBN" or lemma in TRANSITIVE) and self.deprels[first] != "conj" and self.is_passive(first)
+        is_chained = self.deprels[first] == "conj" and self.child(first, *SUBJECTS) is None
+        return (tag == "VBN" or lemma in TRANSITIVE) and not is_chained and self.is_passive(first)

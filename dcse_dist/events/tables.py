@@ -9,13 +9,14 @@ import pyarrow as pa
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.actors import describe_actors
 from dcse_dist.events.columns import SentenceTexts, event_table, side_by_side
-from dcse_dist.events.finding import Event, Telling, find_events
+from dcse_dist.events.finding import Event, find_events
+from dcse_dist.events.narration import Telling
 from dcse_dist.events.pairing import EventOptions, Pair, pair_up, ready_made_pair, timelines
 from dcse_dist.parsing.columns import document_spans, read_sentences
 from dcse_dist.runtime.store.ids import from_hex, mix, to_hex
 from dcse_dist.runtime.store.schemas import ACTORS, EVENT, EVENTS, PAIRS
 
-REVISION = 5  # raise it when the same trees give other tables
+REVISION = 6  # raise it when the same trees give other tables
 WITHOUT_A_PAIR = "documents without a pair"
 _BATCH_SENTENCES = 2000  # as Python objects at a time
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from dcse_dist.events.arguments import preposition
 from dcse_dist.events.clauses import Clause
 from dcse_dist.events.english.cues import NEGATIONS, NEGATIVE_PRONOUNS
-from dcse_dist.events.english.idioms import LIGHT_VERBS, PARTICLES
+from dcse_dist.events.english.idioms import LIGHT_VERBS, NEED_OBJECT, PARTICLES, SOMEONE, SOMETHING
+from dcse_dist.events.english.valency import INTRANSITIVE
 from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
 from dcse_dist.events.wording import is_aside, is_needed, written_form
 
@@ -16,6 +17,7 @@ _OUTSIDE_CLAUSE = frozenset(
 )
 _FUNCTION_WORDS = frozenset({"case", "compound:prt", "mark", "cop", "cc", "fixed", "expl:pv"})
 _WITHOUT_VECTOR = frozenset({"PUNCT", "SYM", "PRON", "AUX", "DET"})
+_NO_ASIDES = frozenset({"case", "nsubj", "obj", "amod", "compound", "nmod:poss"})
 _PLACES = {"nsubj": 0, "obl:agent": 0, "nsubj:pass": 2, "obj": 2, "iobj": 2}  # the verb's is 1
 
 
@@ -40,66 +42,86 @@ class Mask:
     actor: int = -1  # its other mentions are left out too
 
 
-def build_tree(syntax: Syntax, clause: Clause, mask: Mask | None, *, whole: bool, unit: str) -> Tree:
-    """The tree under the clause's word. Unless it is `whole`, its sub-clauses and asides are left out.
+class ClauseWords:
+    """The words under a clause's own, of which each of its actors gets a tree.
 
-    A verb's event is written in the active voice, subject first, so that "soon he was killed by the
-    giant" and "the giant killed him soon" are one event. Where the `unit` is the clause, the words that others need
-    are attached to them. Where it is the sentence, as in the paper, a subtree is written exactly as it was chosen.
+    Unless the clause is taken `whole`, its sub-clauses and asides are left out. Where the `unit` is the clause, the
+    words that others need are attached to them. Where it is the sentence, as in the paper, none are.
     """
-    root, heads, deprels = clause.word, syntax.heads, syntax.deprels
-    words, attaches = _breadth_first(syntax, clause, mask, whole), unit == "clause"
-    truncated = len(words) > MAX_WORDS
-    del words[MAX_WORDS:]
-    copula = syntax.child(root, "cop")
-    verbal = syntax.upos[root] == "VERB" and (copula is None or not whole)
-    if verbal:
-        places = {root: 1}
-        for word in words[1:]:
-            head = heads[word]
-            places[word] = _PLACES.get(deprels[word], 3 if word > root else 4) if head == root else places[head]
-        words.sort(key=lambda word: (places[word], word))
-    else:
-        words.sort()
 
-    node = {word: place for place, word in enumerate(words)}
-    tree = Tree(words, [node.get(heads[word], -1) for word in words], [], [], [], truncated)
-    particles = []
-    for word in words:
-        key, label, attached = _node(syntax, word, root, attaches)
-        if verbal and heads[word] == root and attached and not key and _is_particle(syntax, word):
-            particles.append(label)
-            label = ""
-        tree.words.append(key)
-        tree.labels.append(label)
-        tree.attached.append(attached)
+    def __init__(self, syntax: Syntax, clause: Clause, *, whole: bool, unit: str, target: int | None = None) -> None:
+        """`target` is the verb's object, which may stand outside the clause: "the fish that he caught"."""
+        self.syntax, self.clause, self.whole, self.attaches = syntax, clause, whole, unit == "clause"
+        root = clause.word
+        self.copula = syntax.child(root, "cop") if whole else None
+        self.verbal = not whole or (syntax.upos[root] == "VERB" and self.copula is None)
+        self.heads, self.places = {root: -1}, {root: 1}  # a head comes before its dependants
+        waiting = [root]
+        for word in waiting:
+            for child in syntax.children[word] if len(waiting) <= 2 * MAX_WORDS else ():
+                if whole or not _leaves_clause(syntax, clause, child):
+                    waiting.append(child)
+                    self.heads[child] = word
+                    self.places[child] = _place(syntax, child, root) if word == root else self.places[word]
+        self.nodes: dict[int, tuple[str, str, bool]] = {}
+        if target is not None and target not in self.heads and syntax.english and not whole:
+            self.heads[target], self.places[target] = root, 2
+            key, label, _ = _node(syntax, target, root, False)
+            self.nodes[target] = (key or label, label, syntax.lemmas[root] in NEED_OBJECT)
 
-    slot = mask.slot if mask else None
-    if verbal:
-        _write_denial(syntax, clause, tree, node)
-        tree.labels[node[root]] = _verb_label(syntax, clause, mask, particles)
-        if syntax.english and attaches:
-            _complete(syntax, root, tree, node, mask, bool(particles))
-    else:
-        first = node.get(root if copula is None else copula, node[root])
-        tree.labels[first] = "X " * (slot == SUBJECT) + tree.labels[first] + " X" * (slot == OBJECT)
-    return tree
+    def tree(self, mask: Mask | None) -> Tree:
+        """A verb's event is written in the active voice, subject first, so that "soon he was killed by the
+        giant" and "the giant killed him soon" are one event."""
+        syntax, root, heads = self.syntax, self.clause.word, self.heads
+        words = self._unmasked(mask)
+        truncated = len(words) > MAX_WORDS
+        words = sorted(words[:MAX_WORDS])
+        if self.verbal:
+            words.sort(key=self.places.__getitem__)
+        node = {word: place for place, word in enumerate(words)}
+        tree = Tree(words, [node.get(heads[word], -1) for word in words], [], [], [], truncated)
+        particles = []
+        for word in words:
+            if word not in self.nodes:
+                self.nodes[word] = _node(syntax, word, root, self.attaches)
+            key, label, attached = self.nodes[word]
+            if attached and not key and self.verbal and heads[word] == root and _is_particle(syntax, word):
+                particles.append(label)
+                label = ""
+            tree.words.append(key)
+            tree.labels.append(label)
+            tree.attached.append(attached)
+        if self.verbal:
+            _write_denial(syntax, self.clause, tree, node)
+            tree.labels[node[root]] = _verb_label(syntax, self.clause, mask, particles)
+            if syntax.english and self.attaches:
+                _complete(syntax, root, tree, node, mask, bool(particles))
+        elif mask is not None:
+            first = node.get(root if self.copula is None else self.copula, node[root])
+            tree.labels[first] = f"X {tree.labels[first]}" if mask.slot == SUBJECT else f"{tree.labels[first]} X"
+        return tree
 
-
-def _breadth_first(syntax: Syntax, clause: Clause, mask: Mask | None, whole: bool) -> list[int]:
-    root, entities = clause.word, syntax.sentence.entities
-    masked, actor = (mask.word, mask.actor) if mask else (-1, -1)
-    words = [root]
-    for word in words:
-        if len(words) > MAX_WORDS:
-            break
-        for child in syntax.children[word]:
-            # A reflexive stays: "X find oneself" is not "X find".
-            if child == masked or (entities[child] == actor >= 0 and not _is_reflexive(syntax, child)):
+    def _unmasked(self, mask: Mask | None) -> list[int]:
+        if mask is None:
+            return list(self.heads)
+        syntax, root, entities = self.syntax, self.clause.word, self.syntax.sentence.entities
+        kept = {root: None}
+        for word, head in self.heads.items():
+            if head not in kept or word == mask.word:
                 continue
-            if whole or not _leaves_clause(syntax, clause, child):
-                words.append(child)
-    return words
+            is_doer = head == root and mask.slot == SUBJECT and syntax.deprels[word] == "nsubj" and not self.whole
+            # A reflexive stays: "X find oneself" is not "X find".
+            if not is_doer and (not entities[word] == mask.actor >= 0 or _is_reflexive(syntax, word)):
+                kept[word] = None
+        return list(kept)
+
+
+def _place(syntax: Syntax, child: int, root: int) -> int:
+    """The subject comes first, then the verb, its objects, what followed it, and last other adverbials."""
+    if syntax.deprels[child] == "obl:agent" and not syntax.is_passive(root):
+        return 3
+    is_last = child < root or (syntax.deprels[child] == "advmod" and syntax.words[child].endswith("ly"))
+    return _PLACES.get(syntax.deprels[child], 4 if is_last else 3)
 
 
 def _leaves_clause(syntax: Syntax, clause: Clause, word: int) -> bool:
@@ -109,12 +131,17 @@ def _leaves_clause(syntax: Syntax, clause: Clause, word: int) -> bool:
     on_root = syntax.heads[word] == clause.word
     if relation == "conj":
         return on_root or syntax.upos[word] == "VERB" or syntax.child(word, "cop") is not None
-    if on_root:
-        if relation in ("cc", "mark", "cop", "dep") or (relation == "xcomp" and word in clause.apart):
-            return True
-        if word in clause.denying and not clause.denial:  # "not only", "until noon"
-            return True
-    return syntax.english and relation != "det" and is_aside(syntax, word)
+    if relation == "cc":
+        return on_root or syntax.deprels[syntax.heads[word]] != "conj"
+    if on_root and relation in ("mark", "cop", "dep", "expl"):
+        return True
+    if word in clause.apart or (word in clause.denying and not clause.denial):  # "not only", "until noon"
+        return True
+    if not syntax.english or relation in _NO_ASIDES or word in clause.denying:
+        return False
+    if relation in ("aux", "aux:pass"):  # but for "want to be paid"
+        return on_root or relation == "aux"
+    return syntax.words[word] in ("a", "an", "the") if relation == "det" else is_aside(syntax, word)
 
 
 def _is_outer(relation: str) -> bool:
@@ -131,7 +158,9 @@ def _node(syntax: Syntax, word: int, root: int, attaches: bool) -> tuple[str, st
     if relation in _FUNCTION_WORDS:
         head = syntax.heads[word]
         by_agent = relation == "case" and syntax.deprels[head] == "obl:agent" and syntax.heads[head] == root
-        return "", "" if by_agent or syntax.xpos[word] == "POS" else lemma, True
+        if by_agent or syntax.xpos[word] == "POS":
+            return "", "", True
+        return "", syntax.words[word] if syntax.english and tag == "VERB" else lemma, True  # "following"
     if not syntax.english:
         if syntax.has_feature(word, "Polarity=Neg") and relation == "advmod":
             return "", lemma, True
@@ -143,6 +172,8 @@ def _node(syntax: Syntax, word: int, root: int, attaches: bool) -> tuple[str, st
         return "", label, True
     if relation == "obj" and label == "oneself":
         return "", label, True
+    if attaches and relation in ("obj", "nsubj:pass") and (label in (SOMEONE, SOMETHING) or label == "them"):
+        key = SOMEONE if label == "them" else label  # so that DCSE can keep it: "X kill" is no whole event
     return key, label, attaches and is_needed(syntax, word)
 
 
@@ -176,15 +207,25 @@ def _verb_label(syntax: Syntax, clause: Clause, mask: Mask | None, particles: li
     verb = syntax.lemmas[root]
     if syntax.english and syntax.word_at(root - 1) == "-" and root > 1 and not syntax.sentence.spaces[root - 1]:
         verb = f"{syntax.words[root - 2]}-{verb}"  # "re-elect"
+    elif syntax.upos[root] == "ADJ":
+        verb = f"be {verb}"
     parts = [clause.denial, verb] if clause.denial else [verb]
     if mask is None:
         return " ".join(parts + particles)
     if syntax.english and syntax.words[root] == "born":
         return " ".join(["X", *parts[:-1], "be born"])
     if mask.slot == SUBJECT:
-        return " ".join(["X", *parts, *particles])
+        return " ".join(["X", *parts, *particles] + [SOMETHING] * _takes_clause(syntax, root))
     link = preposition(syntax, root, mask.word)
     return " ".join([*parts, *particles, link, "X"] if link else [*parts, "X", *particles])
+
+
+def _takes_clause(syntax: Syntax, verb: int) -> bool:
+    """True of "discovered that it was gone", which is written "X discover something"."""
+    complement = syntax.child(verb, "ccomp")
+    if complement is None or complement < verb or not syntax.english or syntax.upos[verb] != "VERB":
+        return False
+    return syntax.lemmas[verb] not in INTRANSITIVE and syntax.child(verb, "obj", "xcomp") is None
 
 
 def _complete(syntax: Syntax, root: int, tree: Tree, node: dict[int, int], mask: Mask | None, particle: bool) -> None:

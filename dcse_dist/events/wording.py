@@ -1,6 +1,6 @@
 """Which words of an English event must be written for it to be readable, which never are, and how they read."""
 
-from dcse_dist.events.english import idioms
+from dcse_dist.events.english import cues, idioms
 from dcse_dist.events.syntax import Syntax
 from dcse_dist.parsing.english.lexicon import RELATIVE_PRONOUNS
 
@@ -12,6 +12,8 @@ def is_needed(syntax: Syntax, word: int) -> bool:
     """Whether the word's head reads wrongly without it: "pay attention", "want to marry", "fall in love"."""
     relation, head = syntax.deprels[word], syntax.heads[word]
     governor, lemma = syntax.lemmas[head], syntax.lemmas[word]
+    if syntax.upos[word] == "NUM" and word == head - 1:
+        return governor in idioms.UNITS
     if relation == "obj":
         if governor in idioms.NEED_OBJECT or (governor, lemma) in idioms.IDIOMS:
             return True
@@ -24,20 +26,17 @@ def is_needed(syntax: Syntax, word: int) -> bool:
             return False
         if (syntax.words[link], governor) in idioms.BOUND_PREPOSITIONS:
             return link == head + 1 or syntax.words[link] in ("into", "as")
-        return governor in idioms.PLACING and link == _end_of_object(syntax, head) + 1
+        is_next = link == _end_of_object(syntax, head) + 1
+        return is_next and (governor in idioms.PLACING or (syntax.words[link] == "into" and link > head + 1))
     if relation == "nmod":
         return governor in idioms.PARTITIVES and syntax.word_at(head + 1) == "of"
     if relation == "advmod":
         return lemma in idioms.LIMITING_ADVERBS or (governor == "fall" and word == head + 1 and lemma == "asleep")
-    if relation == "nummod":
-        return governor in idioms.UNITS
     if relation in _NAME_PARTS or relation == "amod":
         if syntax.word_at(word + 1) == "-" and head == word + 2:
             return True
-        return syntax.upos[head] == syntax.upos[word] == "PROPN" or (
-            governor in idioms.UNITS and syntax.upos[word] == "NUM"
-        )
-    return relation == "xcomp" or (relation == "aux:pass" and syntax.deprels[head] == "xcomp")
+        return syntax.upos[head] == syntax.upos[word] == "PROPN"
+    return relation in ("xcomp", "aux:pass")
 
 
 def _end_of_object(syntax: Syntax, verb: int) -> int:
@@ -49,13 +48,14 @@ def is_aside(syntax: Syntax, word: int) -> bool:
     """True of "however", "of course", "one day" and "on Tuesday": they are no part of what happened."""
     relation, form = syntax.deprels[word], syntax.words[word]
     if relation == "advmod":
-        return form in idioms.CONNECTIVES or form == "ago" or syntax.word_at(word + 1) == "upon"
+        is_phrase = syntax.word_at(word - 1) == "at" or syntax.word_at(word + 1) == "upon"  # "at last", "once upon"
+        return is_phrase or form in idioms.CONNECTIVES or form == "ago"
     if relation not in _ADVERBIALS and relation != "nmod":
         return False
     before = syntax.word_at(word - 1)
     if form in idioms.DATES or (len(form) == 4 and form.isdigit()):
         return True
-    if form in idioms.PERIODS and (relation.startswith("obl:") or before in ("last", "next", "this", "that", "same")):
+    if form in cues.PERIODS and (relation.startswith("obl:") or before in ("last", "next", "this", "that", "same")):
         return True
     return (syntax.word_at(word - 2) if before == "a" else before, form) in idioms.ASIDES
 
@@ -77,6 +77,8 @@ def written_form(syntax: Syntax, word: int) -> str:
         if form.endswith(("self", "selves")):
             return "oneself"
         return idioms.SOMETHING if form in RELATIVE_PRONOUNS or form in ("it", "what", "this") else form
+    if form in idioms.MILLIONS and (form != "m" or syntax.word_at(word - 2)[-1:] in ("$", "£", "€")):
+        return idioms.MILLIONS[form]
     if tag == "CD" and not form.isalpha():
         return idioms.NUMBER
     return "not" if form in ("n't", "n’t") else syntax.lemmas[word]

@@ -1,28 +1,50 @@
 """Sentences with their right answers, through the real parser and resolver."""
 
+from collections import Counter
+
 import pytest
 
-from benchmarks.quality.event_cases import CASES, is_right, parse, read_cases
 from dcse_dist.events.actors import describe_actors
 from dcse_dist.events.columns import event_columns, nodes, write_subtrees
-from dcse_dist.events.pairing import EventOptions, Pair, timelines
+from dcse_dist.events.pairing import EventOptions, Pair, find_pairs, timelines
 from dcse_dist.events.single import single_event
+from tests.events.cases import CASES, is_right, parse, read_cases
+from tests.events.frames import framed_cases
 from tests.events.trees import events_of, sentence
 
-MISPARSED = ("The police chased and arrested", "The tractor stalled", "The engine failed")
+# The parser or the resolver gets these wrong.
+MISPARSED = (
+    "The police chased and arrested", "The engine failed", "The lecture bored", "Cut the hay",
+    "I reached the hut", "Rose early", "I left camp", "Pt fell", "Snowed heavily", "June 3", "Visited Aunt",
+    "Washed the car", "Stephen came", "— Where is", "A customer left", "Someone broke", "The caller", "Alex packed",
+    "A student lost", "Employee #1", "Driver 1", "Witness No", '"We recalled',
+)  # fmt: skip
 READABLE = {
     "He laid down his knife and fork. He rose.": ["X lay down", "X rise"],
     "He rose, laying down his knife and fork. He put his arms round her.": ["X rise", "X lay down", "X put"],
     "He paid no attention. He left.": ["X not pay attention", "X leave"],
     "Once upon a time there lived a king. He died.": ["X live", "X die"],
     "He took it for granted. He was singing.": ["X take", "X sing"],
+    "The film took £5m. It closed.": ["X take N million", "X close"],
+    "She turned trauma into art. She retired.": ["X turn trauma into art", "X retire"],
+    "Peter told a lie. He was ashamed.": ["X tell lie", "X be ashamed"],
+}
+CUES = {
+    "He opened the door and left.": ("open", "leave", "and"),
+    "She paid. Then she left.": ("pay", "leave", "then"),
+    "He was flown to a hospital where he died.": ("fly", "die", "and"),
+    "After his arrest, he confessed.": ("arrest", "confess", "after"),
+    "She retired in 1920. She founded the bank in 1890.": ("found", "retire", "date"),
+    "Acme Corp closed a plant on Monday. It lost a contract in March.": ("lose", "close", "date"),
+    "Nora flees the town. She has stolen a ring.": ("steal", "flee", "perfect"),
+    "She paid. She left.": ("pay", "leave", "text"),
 }
 ACTORS = 'Tony Blair arrived on Monday. "I signed the treaty," Mr Blair said. He left.'
 
 
 @pytest.fixture(scope="module")
 def parsed():
-    texts = [*(case["text"] for case in read_cases(CASES)), *READABLE, ACTORS]
+    texts = [*(case["text"] for case in read_cases(CASES)), *READABLE, *CUES, ACTORS]
     return dict(zip(texts, parse(texts), strict=True))
 
 
@@ -38,6 +60,18 @@ def test_the_shortest_form_of_an_event_is_readable(parsed, text):
     written = write_subtrees(table, "x", nodes(table, "x", "parents").to_numpy() < 0)[0].to_pylist()
     assert len(written) == len(READABLE[text])
     assert all(found.startswith(wanted) for found, wanted in zip(written, READABLE[text], strict=True))
+
+
+@pytest.mark.parametrize("text", CUES)
+def test_a_pair_says_what_gave_its_order(parsed, text):
+    pairs = find_pairs(parsed[text], EventOptions(), Counter())
+    assert [(pair.x.verb, pair.y.verb, pair.cue) for pair in pairs] == [CUES[text]]
+
+
+def test_nearly_every_framed_case_is_right():
+    cases = list(framed_cases(1))
+    right = list(map(is_right, cases, parse([case["text"] for case in cases])))
+    assert sum(right) >= 0.97 * len(cases)
 
 
 def test_a_name_its_short_form_and_its_quotation_are_one_actor(parsed):
@@ -73,4 +107,4 @@ def test_another_language_takes_negation_and_mood_from_its_features(mood, status
 
 def test_an_order_that_stands_alone_is_done_by_the_protagonist():
     event = single_event([sentence("Open/open/VB/0/root the//DT/3/det door//NN/1/obj")], 0, EventOptions(in_story=True))
-    assert (event.slot, event.tree.labels) == ("subject", ["X open", "the", "door"])
+    assert (event.slot, event.tree.labels) == ("subject", ["X open", "door"])

@@ -52,7 +52,12 @@ def events(text, keep=None, options=EventOptions()):  # noqa: B008
         ("Mara//NNP/2/nsubj/0 said/say/VBD/0/root she//PRP/4/nsubj/0 won/win/VBD/2/ccomp", ["X win"]),
         ("Seeing/see/VBG/5/advcl smoke//NN/1/obj the//DT/4/det king//NN/5/nsubj/0 fled/flee/VBD/0/root",
          ["X see smoke", "X flee"]),
-        ("He//PRP/3/nsubj/0 was/be/VBD/3/cop tired//JJ/0/root", []),
+        ("He//PRP/3/nsubj/0 was/be/VBD/3/cop tired//JJ/0/root", ["X be tired"]),
+        ("He//PRP/3/nsubj/0 was/be/VBD/3/cop tall//JJ/0/root", []),
+        ("He//PRP/2/nsubj/0 learned/learn/VBD/0/root it//PRP/4/nsubj sank/sink/VBD/2/ccomp", ["X learn something"]),
+        ("It//PRP/2/nsubj rained/rain/VBD/0/root and//CC/5/cc he//PRP/5/nsubj/0 ran/run/VBD/2/conj and//CC/7/cc "
+         "hid/hide/VBD/2/conj", ["X run", "X hide"]),
+        ("Fish//NN/0/root he//PRP/3/nsubj/0 caught/catch/VBD/1/acl:relcl", ["X catch fish"]),
     ],
 )  # fmt: skip
 def test_clauses_read_as_events(text, expected):

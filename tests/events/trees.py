@@ -3,7 +3,8 @@
 from collections import Counter
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.events.finding import EventOptions, Telling, find_events
+from dcse_dist.events.finding import EventOptions, find_events
+from dcse_dist.events.narration import Telling
 
 _UPOS = {
     "VB": "VERB",

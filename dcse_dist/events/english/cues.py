@@ -83,15 +83,25 @@ REAL_GERUND_LINKS = frozenset(
 FACT_LINKS = words("after because despite for since")
 
 UNCERTAIN_ADVERBS = words("""
-    allegedly hopefully likely maybe perchance perhaps possibly presumably probably purportedly reportedly supposedly
+    allegedly apparently hopefully likely maybe perchance perhaps possibly presumably probably purportedly reportedly
+    supposedly
 """)
 FUTURE_TIMES = words("morrow next soon tomorrow tonight")  # with a present tense
 HABIT_ADVERBS = words("""
     always annually commonly constantly continually daily frequently generally habitually invariably nightly normally
     occasionally often oft ordinarily rarely regularly routinely seldom sometimes traditionally typically usually
     weekly
+    afternoons evenings fridays mondays mornings saturdays sundays thursdays tuesdays wednesdays weekdays weekends
 """)
-EVERY = words("each every")
+EVERY = words("all each every")
+PERIODS = words(
+    "afternoon autumn day evening hour moment month morning night quarter spring summer time week weekend winter year"
+)
+WEEKDAYS = words("monday tuesday wednesday thursday friday saturday sunday today yesterday")
+MONTHS = words("""
+    january february march april may june july august september october november december jan. feb. aug. sept. oct.
+    nov. dec.
+""")
 
 # The clause after one of these happened before its main clause, or after it.
 EARLIER_LINKS = frozenset(
@@ -101,8 +111,7 @@ EARLIER_GERUND_LINKS = words("by for on upon")
 LATER_LINKS = frozenset({"before", "by the time", "so that", "than", "till", "to", "until"})
 EARLIER_ADVERBS = words("ago before beforehand earlier formerly previously")
 # With these, a past perfect or a relative clause moves the story on: "soon he had reached the gate".
-ONWARD_ADVERBS = words("""
-    afterward afterwards eventually finally immediately instantly later now presently promptly quickly since soon
-    subsequently then thereupon
-""")
+THEN = words("afterward afterwards eventually finally later subsequently then thereupon")
+ONWARD_ADVERBS = THEN | words("immediately instantly now presently promptly quickly since soon")
+STORY_TIMES = THEN | words("ago last meanwhile next suddenly yesterday")  # with these, a present tense tells a story
 INDEFINITE = words("a an another some")

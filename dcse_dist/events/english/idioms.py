@@ -1,5 +1,6 @@
 """Which English words must stay together for an event to be readable, and which say nothing in one."""
 
+from dcse_dist.events.english.cues import MONTHS, WEEKDAYS
 from dcse_dist.parsing.english.lexicon import words
 
 
@@ -10,8 +11,8 @@ def _pairs(table: dict[str, str]) -> frozenset[tuple[str, str]]:
 # These mean little or something else without their object.
 LIGHT_VERBS = words("bear bring cast do get give have hold keep lay let make pay put set take")
 NEED_OBJECT = LIGHT_VERBS | words("""
-    add break catch cause change cost cut draw drop face hit include lead lose miss place play post provide raise
-    reach represent run shake shed show spend strike throw total turn use
+    add break catch cause change cost cut draw drop face hit lead lose miss place play post provide raise
+    reach run say shake shed show spend strike tell throw turn use
 """)
 CHANGED_BY_COMPLEMENT = NEED_OBJECT | words("become come fall go grow prove stand")
 # These need the place too: "put his head out of the window".
@@ -142,9 +143,11 @@ PARTITIVES = words("""
     portion quantity range rest series some sort type variety
 """)
 # These need their number, which is written N.
-UNITS = words(
-    "billion cent dollar franc mark million pct pence penny percent point pound ton tonne trillion yen yuan %"
-)
+UNITS = words("""
+    billion bn cent cts dlrs dollar franc ft k m mark million mln p pct pence penny percent point pound stg ton tonne
+    trillion yen yuan %
+""")
+MILLIONS = {"m": "million", "mln": "million", "bn": "billion"}  # of money
 NUMBER = "N"
 SOMEONE, SOMETHING = "someone", "something"
 PERSONS = words("i me you he him she her we us they them thou thee ye")
@@ -161,13 +164,7 @@ CONNECTIVES = words("""
     thereafter therefore thereupon though thus today tomorrow when whence whenever where whereupon wherever why
     yesterday yet
 """)
-DATES = words("""
-    monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
-    september october november december jan. feb. aug. sept. oct. nov. dec. gmt today tomorrow yesterday
-""")
-PERIODS = words(
-    "afternoon autumn day evening hour moment month morning night quarter spring summer time week winter year"
-)
+DATES = WEEKDAYS | MONTHS | words("gmt tomorrow")
 ASIDES = _pairs(
     {
         "after": "all",

@@ -11,6 +11,13 @@ MAY_REPORT = words("""
     note observe predict presume reckon reiterate repeat report respond resume return reveal roar scream seem shout
     show shriek sigh sob stammer state stress suggest suppose suspect think trust warn whisper wish wonder yell
 """)
+# Of those, the ones that are deeds too, where no quotation is near: "admitted that he had lied".
+DECLARING = words("admit announce concede conclude confirm declare demand explain insist reveal warn")
+# These say how things are related, as "be" does, and are no events.
+RELATIONS = words("""
+    amount comprise concern consist constitute contain entail equal exceed feature include involve range relate
+    represent revolve seem signify total
+""")
 # A question, and an order, in reported speech.
 ASKING = words("ask enquire inquire question wonder")
 ORDERING = words("bark beg command insist instruct order plead snap tell urge warn")
@@ -51,7 +58,7 @@ PREVENTING = words("""
     preclude prevent prohibit protect refrain restrain save shrink spare stop
 """)
 # "Convicted of stealing" is a fact, unlike "accused of stealing".
-ESTABLISHING = words("ashamed boast convict guilty proud repent tire tired weary")
+ESTABLISHING = words("act ashamed boast convict fact guilty method process proud repent task tire tired weary")
 
 # What follows these in a clause may not be so. Nouns and adjectives that take such a clause are here too.
 UNCERTAIN = words("""
@@ -70,16 +77,48 @@ FACTIVE = words("""
 
 # Lasting states, in any tense.
 STATIVE = words("""
-    abound account admire adore afford amount appear await bear believe belong border care cherish command comprise
-    concern consider consist constitute contain cost cover delight depend deserve desire despise detest differ
-    dislike doubt dread dwell earn enjoy entail envy equal esteem exceed excel exist expect fancy favor favour fear fit
-    hate have hope imply include inhabit intend interest involve know lack last like live loathe long love
-    matter mean measure mind need occupy overlook owe own pity possess prefer pride range reflect regard reign
-    rely remain represent require resemble reside respect rule seem serve signify sound suffice suit suppose
-    surround teem total trust understand value want wear weigh wish worship yearn
+    abound account admire adore afford await bear believe belong border care cherish command consider cost
+    cover delight depend deserve desire despise detest differ dislike doubt dread dwell earn enjoy envy esteem excel
+    exist expect fancy favor favour fear fit hate have hope imply inhabit intend interest know lack last like live
+    loathe long love matter mean measure mind need occupy overlook owe own pity possess prefer pride
+    reign rely remain require resemble reside respect rule serve sound suffice suit suppose surround teem trust
+    understand value want wear weigh wish worship yearn
 """)
+# Passing states, which are events of their subject: "she was ill".
+STATES = words("""
+    absent afraid alarmed alive alone amazed angry annoyed anxious ashamed asleep astonished awake bankrupt blind
+    bored broke busy calm cold confused content curious dead delighted depressed desperate devastated disappointed
+    disgusted dizzy drunk eager embarrassed enraged excited exhausted faint free frightened furious glad grateful
+    guilty happy heartbroken homeless horrified hungry ill impatient impressed indignant innocent insolvent jealous
+    late lonely mad miserable nervous overjoyed pale pleased poor pregnant profitable proud puzzled ready relieved
+    restless rich sad safe satisfied scared shocked sick silent sleepy sorry startled successful surprised
+    suspicious terrified thirsty tired unconscious uneasy unemployed unhappy unwell upset weak weary wet worried
+""")
+# In the present tense, the first tell a story and the second a habit.
+DONE_ONCE = words("""
+    abduct agree arrest arrive awaken collapse confess confront crash decide die discover escape explode flee grab
+    inherit kidnap kill marry meet murder notice realise realize recognise recognize rescue resign reveal rob sink
+    stab steal
+""")
+ROUTINES = words("""
+    commute cook drink eat feed grow keep manage offer play practise produce provide read say sell sleep smoke
+    speak study teach think use work write
+""")
+WEATHER = words("drizzle freeze hail rain sleet snow thaw thunder")
 # States when a thing does them, and acts when a person does.
-POSTURES = words("extend face form hang hold lead lie look rest rise run sit slope stand stretch")
+DESCRIBING = words("""
+    allow bind dangle descend divide enable extend face fill form give gleam glitter glow hang hold induce keep lead
+    lie look make offer present prevent promise reflect render rest run separate shine show sit slope stand stretch
+    suggest teach
+""")
+# States in the passive, unless a person is said to do them: "the walls were hung with maps".
+DESCRIBING_PASSIVES = words("""
+    adorn arm arrange attach border bound call carpet carve clothe confine connect decorate drape dress edge embroider
+    enclose engrave fasten fill flank frame fringe furnish hang hide hold line litter make mark mingle mould name
+    ornament paint pile protect screen set shade shape station streak stud stuff tie tint top trim veil wrap
+""")
+# With an adjective or a noun these are much like "be": "felt sure", "kept cool".
+LINKING = words("appear call feel find hold keep lie look prove sit stand stay think")
 # "Had a heart attack" and "had supper" happened; "had a farm" did not.
 HAPPENINGS = words("""
     accident adventure affair argument attack baby bath bite breakdown breakfast chat coffee collision
@@ -102,15 +141,17 @@ STATE_PASSIVES = words("""
 """)
 # Without an object these are passive, whatever the tag says: "was found and arrested".
 TRANSITIVE = words("""
-    appoint arrest banish beat behead bury capture carry catch charge choose convict crown defeat deport detain
-    devour dismiss elect execute expel fine fire hang hire hit imprison injure invite jail kidnap kill murder
-    praise promote punish release replace rescue reward rob sack save seize sell send sentence shoot slay stab sue
-    suspend take throw torture treat wound
+    admit appoint arrest banish bear beat behead bury capture carry catch charge choose convict crown defeat deport
+    detain devour discharge dismiss educate elect execute expel fine fire hang hire hit hospitalize imprison injure
+    invite jail kidnap kill murder praise promote punish question release replace rescue reward rob sack save seize
+    sell send sentence shoot slay stab sue suspend take throw torture transfer treat try wound
 """)
 # After a fronted place, what follows these verbs is their subject: "there lived a king", "in it lay a ring".
 PRESENTING = words("live dwell lie stand sit hang come appear arise rise reign")
 # These bring someone on stage, so a relative clause on the newcomer tells what came next.
 INTRODUCING = PRESENTING | words("be behold call fetch find have hear hire meet notice perceive reach see send summon")
+# A place that one comes back to has its past: "returned to the town where she grew up".
+RETURNING = words("leave remember return revisit show visit")
 
 ARCHAIC_AUXILIARIES = words(
     "art canst couldst didst dost doth hadst hast hath shalt thee thou thy wast wert wilt wouldst"

@@ -1,8 +1,8 @@
 """How many small cases of polarity, status, order and actors come out right, by kind.
 
-    python -m benchmarks.quality.event_cases [CASES.jsonl...] [--each N] [--show]
+    python -m tests.events.cases [CASES.jsonl...] [--each N] [--show]
 
-Without a file it runs the cases of tests/events, and N made from each frame of `benchmarks.quality.event_frames`.
+Without a file it runs the cases of tests/events, and N made from each frame of `tests.events.frames`.
 """
 
 import argparse
@@ -12,13 +12,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.quality.event_frames import framed_cases
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.events.actors import describe_actors
-from dcse_dist.events.finding import Event, EventOptions, Telling, find_events
+from dcse_dist.events.finding import Event, EventOptions, find_events
+from dcse_dist.events.narration import Telling
 from dcse_dist.events.pairing import timelines
 from dcse_dist.parsing.child import finish
 from dcse_dist.parsing.spacy_parser.parser import SpacyParser
+from tests.events.frames import framed_cases
 
 CASES = Path(__file__).parents[2] / "tests" / "events" / "cases.jsonl"
 Case = dict[str, Any]

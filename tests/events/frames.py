@@ -1,4 +1,4 @@
-"""Cases for `benchmarks.quality.event_cases`, made by putting each of some actions into each of some frames.
+"""Cases for `tests.events.cases`, made by putting each of some actions into each of some frames.
 
 A line is a frame and what to expect of its first action. In a frame, N is a name, he, him and his its pronouns, M
 another person; V, Vs, Ved, Ven and Ving are forms of the action, and W and its forms those of a second one.
