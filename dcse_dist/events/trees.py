@@ -181,7 +181,8 @@ def _is_particle(syntax: Syntax, word: int) -> bool:
     relation = syntax.deprels[word]
     if relation != "advmod" or not syntax.english:
         return relation == "compound:prt"
-    return syntax.lemmas[word] in PARTICLES and syntax.is_verb(syntax.heads[word])
+    head = syntax.heads[word]
+    return syntax.lemmas[word] in PARTICLES and syntax.is_verb(head) and word - head < 6
 
 
 def _is_reflexive(syntax: Syntax, word: int) -> bool:

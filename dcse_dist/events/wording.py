@@ -50,6 +50,8 @@ def is_aside(syntax: Syntax, word: int) -> bool:
     if relation == "advmod":
         is_phrase = syntax.word_at(word - 1) == "at" or syntax.word_at(word + 1) == "upon"  # "at last", "once upon"
         return is_phrase or form in idioms.CONNECTIVES or form == "ago"
+    if relation == "obl:agent":  # "by 2020", "by the end of May"
+        return syntax.upos[word] == "NUM" or form in cues.PERIODS or form in ("deadline", "end", "then")
     if relation not in _ADVERBIALS and relation != "nmod":
         return False
     before = syntax.word_at(word - 1)
@@ -77,7 +79,7 @@ def written_form(syntax: Syntax, word: int) -> str:
         if form.endswith(("self", "selves")):
             return "oneself"
         return idioms.SOMETHING if form in RELATIVE_PRONOUNS or form in ("it", "what", "this") else form
-    if form in idioms.MILLIONS and (form != "m" or syntax.word_at(word - 2)[-1:] in ("$", "£", "€")):
+    if form in idioms.MILLIONS and (len(form.strip(".")) > 1 or syntax.word_at(word - 2)[-1:] in ("$", "£", "€")):
         return idioms.MILLIONS[form]
     if tag == "CD" and not form.isalpha():
         return idioms.NUMBER

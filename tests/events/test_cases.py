@@ -14,7 +14,7 @@ from tests.events.trees import events_of, sentence
 
 # The parser or the resolver gets these wrong.
 MISPARSED = (
-    "The police chased and arrested", "The engine failed", "The lecture bored", "Cut the hay",
+    "The police chased and arrested", "The engine failed", "The lecture bored", "Cut the hay", "Called the plumber",
     "I reached the hut", "Rose early", "I left camp", "Pt fell", "Snowed heavily", "June 3", "Visited Aunt",
     "Washed the car", "Stephen came", "— Where is", "A customer left", "Someone broke", "The caller", "Alex packed",
     "A student lost", "Employee #1", "Driver 1", "Witness No", '"We recalled',
@@ -25,7 +25,7 @@ READABLE = {
     "He paid no attention. He left.": ["X not pay attention", "X leave"],
     "Once upon a time there lived a king. He died.": ["X live", "X die"],
     "He took it for granted. He was singing.": ["X take", "X sing"],
-    "The film took £5m. It closed.": ["X take N million", "X close"],
+    "The film took £5m in May. It closed.": ["X take N million", "X close"],
     "She turned trauma into art. She retired.": ["X turn trauma into art", "X retire"],
     "Peter told a lie. He was ashamed.": ["X tell lie", "X be ashamed"],
 }

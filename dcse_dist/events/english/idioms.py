@@ -144,10 +144,10 @@ PARTITIVES = words("""
 """)
 # These need their number, which is written N.
 UNITS = words("""
-    billion bn cent cts dlrs dollar franc ft k m mark million mln p pct pence penny percent point pound stg ton tonne
+    billion bn cent cts dlrs dollar franc ft k m m. mark million mln p pct pence penny percent point pound stg ton tonne
     trillion yen yuan %
 """)
-MILLIONS = {"m": "million", "mln": "million", "bn": "billion"}  # of money
+MILLIONS = {"m": "million", "m.": "million", "mln": "million", "bn": "billion"}  # of money
 NUMBER = "N"
 SOMEONE, SOMETHING = "someone", "something"
 PERSONS = words("i me you he him she her we us they them thou thee ye")
