@@ -28,7 +28,7 @@ from dcse_dist.runtime.store.locations import storage_errors
 from dcse_dist.settings import Settings
 
 _ATTEMPT_SECONDS = 30.0
-_LOCAL_CONFIG = {
+LOCAL_CONFIG = {
     # Otherwise LocalCluster gives up for good on a worker that is slow to restart.
     "distributed.deploy.lost-worker-timeout": "7d",
     "distributed.worker.profile.enabled": False,
@@ -73,7 +73,7 @@ def connect(
     else:
         with (
             _private_folder() as scratch,
-            dask.config.set(_LOCAL_CONFIG | {"temporary-directory": scratch}),
+            dask.config.set(LOCAL_CONFIG | {"temporary-directory": scratch}),
             _local(settings.workers or default_workers()) as cluster,
             Client(cluster, set_as_default=False, direct_to_workers=True) as client,
         ):
