@@ -17,7 +17,6 @@ from dcse_dist.events.sections import SectionJoiner
 from dcse_dist.events.tables import WITHOUT_A_PAIR, event_tables
 from dcse_dist.parsing.columns import document_spans
 from dcse_dist.runtime.executor.executor import Executor
-from dcse_dist.runtime.garbage import seldom_collecting
 from dcse_dist.runtime.store.partitions import Output, Receipt, Store, total_counts
 from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.runtime.store.schemas import TABLES
@@ -47,7 +46,6 @@ class PairTask:
         return self.store.folder.read_table(f"documents/{self.chunk}.parquet", ["doc_id", "group_id", "is_pair"])
 
 
-@seldom_collecting()
 def pair_whole_documents(task: PairTask, output: Output) -> None:
     parses = pa.concat_tables(map(task.store.folder.read_table, task.parses))
     tables = _tables(task, parses, output)
@@ -81,7 +79,6 @@ def _sections(task: PairTask) -> list[PairTask]:
 
 
 def _pair_section(task: PairTask) -> Receipt:
-    @seldom_collecting()
     def make(output: Output) -> None:
         parses = task.store.folder.read_table(task.parses[0])
         for table, rows in _tables(task, parses, output).items():

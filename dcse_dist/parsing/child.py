@@ -25,7 +25,6 @@ from dcse_dist.parsing.coreference import resolve
 from dcse_dist.parsing.english.transcripts import take_labels
 from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import ParserOptions
-from dcse_dist.runtime.garbage import seldom_collecting
 
 _PR_SET_PDEATHSIG = 1
 _TRIAL = Document(name="trial", location="", text="The girl found a key. She opened the door.")
@@ -47,7 +46,6 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
 
 
-@seldom_collecting()
 def serve(parent: int, requests_fd: int, replies_fd: int) -> None:
     _die_with(parent)
     # When memory runs out, Linux should pick this process and not the worker.

@@ -20,7 +20,6 @@ from dcse_dist.parsing.isolation import parse_documents
 from dcse_dist.parsing.models import ParserOptions, model_identity
 from dcse_dist.parsing.passages import SECTION_CHARACTERS
 from dcse_dist.parsing.stored_trees import StoredTrees
-from dcse_dist.runtime.garbage import seldom_collecting
 from dcse_dist.runtime.store.partitions import Output, Receipt, Store
 from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.runtime.store.record import PARSER_MODEL
@@ -106,7 +105,6 @@ def deserves_retry(store: Store, receipt: Receipt) -> bool:
     return bool(receipt.notes.get(_SHORT_OF_MEMORY, store.lease.token) != store.lease.token)
 
 
-@seldom_collecting()
 def _make(task: ParseTask, output: Output) -> None:
     records = task.records()
     is_long = (pc.utf8_length(records["text"]).to_numpy() > SECTION_CHARACTERS) & ~records["is_pair"].to_numpy()

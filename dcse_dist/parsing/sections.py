@@ -19,7 +19,6 @@ from dcse_dist.parsing.coreference.cast import Cast, Character, characters_of
 from dcse_dist.parsing.partitions import ParseTask, count_words, deserves_retry, document_of, sum_up
 from dcse_dist.parsing.passages import section_bounds
 from dcse_dist.runtime.executor.executor import Executor
-from dcse_dist.runtime.garbage import seldom_collecting
 from dcse_dist.runtime.store.folder import json_bytes
 from dcse_dist.runtime.store.partitions import Output, Receipt
 from dcse_dist.runtime.store.schemas import PARSES, SENTENCE
@@ -85,7 +84,6 @@ def _cut_trees(trees: pa.Table, texts: Sequence[str]) -> list[pa.Table]:
 def _parse(section: _Section) -> Receipt:
     task, folder = section.task, section.task.store.folder
 
-    @seldom_collecting()
     def make(output: Output) -> None:
         record = folder.read_json(section.file("text.json"))
         trees = folder.read_table(section.file("given.parquet")) if record["is_parsed"] else None

@@ -9,10 +9,8 @@ from dcse_dist.parsing.english.capitals import recased
 from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.passages import passages
-from dcse_dist.runtime.garbage import seldom_collecting
 
 
-@seldom_collecting()
 def parse_short(texts: Sequence[str], options: ParserOptions) -> list[list[Sentence]]:
     """Each text's trees, as `parse_documents` gives them, except that their `entities` are not to be relied on.
 
