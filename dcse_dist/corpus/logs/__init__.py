@@ -1,0 +1,1 @@
+"""Event logs: from files to rows, and from rows to cases."""

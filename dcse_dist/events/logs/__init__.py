@@ -1,0 +1,1 @@
+"""From a log's cases to events, actors and pairs."""
