@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -11,11 +12,14 @@ from dcse_dist.errors import InputError
 STAGES = ("read", "parse", "pair", "fit", "evaluate", "report")  # the modules of dcse_dist.pipeline.stages, in order
 APPLY = "apply"  # the stage that follows parse in `dcse apply`
 
-ITEMS = ("sentences", "sets", "trees")  # the modules of dcse_dist.model.items
+ITEMS = ("sentences", "sets", "trees", "log")  # the modules of dcse_dist.model.items
 IDENTITY = "identity"  # in place of vectors: each label is like itself only
 
 # The settings that one objective alone uses.
 OBJECTIVE_OF = {"prior": "contrastive", "sampler": "hsic", "beta_per_pair": "hsic", "start": "hsic"}
+_OF_LOGS = ("case_column", "activity_column", "time_column", "max_wait")
+_NOT_OF_LOGS = ("text_column", "pair_columns", "separator", "max_documents", "metadata")
+_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -64,7 +68,10 @@ class Settings:
     text_column: str | None = _setting(None, "input", str, "the column that holds a document's text; A,B joins several")
     separator: str | None = _setting(None, "input", str, "a line that ends a document inside a text file; \\n makes each line one")  # noqa: E501
     pair_columns: tuple[str, ...] | None = _setting(None, "input", tuple, "LEFT,RIGHT: the input is a table of ready-made pairs")  # noqa: E501
-    items: str = _setting("sentences", "input", ITEMS, "what the cells of the pair columns hold")
+    items: str = _setting("sentences", "input", ITEMS, "what the cells of the pair columns hold; or log, for a table of cases, activities and times")  # noqa: E501
+    case_column: str | None = _setting(None, "input", str, "of a log (default: found by its usual names)")
+    activity_column: str | None = _setting(None, "input", str, "the same for the activity; A,B joins several")
+    time_column: str | None = _setting(None, "input", str, "the same for the time; DATE,TIME joins two")
     group_column: str | None = _setting(None, "input", str, "documents that share this field are one group: one side of the split, one vote")  # noqa: E501
     metadata: str | None = _setting(None, "input", str, "a table that describes the input files; one column holds their names")  # noqa: E501
     skip_unreadable: bool = _setting(False, "input", bool, "go on without files that cannot be read")
@@ -72,7 +79,8 @@ class Settings:
     coreference: str = _setting("rules", "input", ("rules", "neural"), "neural is stanza's model")
 
     unit: str = _setting("clause", "events", ("sentence", "clause"), "what an event is")
-    max_gap: int = _setting(2, "events", int, "events of the protagonist that may lie between the two")
+    max_gap: int = _setting(2, "events", int, "events of the protagonist that may lie between the two; in a log 0 unless given")  # noqa: E501
+    max_wait: str | None = _setting(None, "events", str, "in a log, the longest time between the two, such as 90m, 12h or 30d")  # noqa: E501
     max_distance: int | str = _setting(3, "events", int, "sentences that a pair's events may be apart, or any", word="any")  # noqa: E501
     order: str = _setting("time", "events", ("time", "text"), "of an actor's events: as cues such as after say, or as they are told")  # noqa: E501
     protagonist: str = _setting("mask", "events", ("mask", "keep"), "write X for it, or keep its words")
@@ -124,9 +132,15 @@ def resolve(chosen: Mapping[str, Any]) -> Settings:
     settings = Settings(**PRESETS[values.get("preset", "default")] | values)
     if settings.items != "sentences" and "vectors" not in values:
         settings = replace(settings, vectors=IDENTITY)
+    if (is_log := settings.items == "log") and "max_gap" not in values:
+        settings = replace(settings, max_gap=0)
     conflicts = {
+        **{
+            f"--{name.replace('_', '-')} {'does not go with' if is_log else 'needs'} --items log": name in values
+            for name in (_NOT_OF_LOGS if is_log else _OF_LOGS)
+        },
         f"--items {settings.items} needs --pair-columns LEFT,RIGHT": (
-            settings.items != "sentences" and not settings.pair_columns
+            settings.items not in ("sentences", "log") and not settings.pair_columns
         ),
         **{
             f"--{name.replace('_', '-')} has no effect under --objective {settings.objective}: it needs {needed}": (
@@ -158,6 +172,8 @@ def check(name: str, value: Any) -> Any:
     option = OPTIONS[name]
     if name == "objective" and value == "capped":
         raise InputError("--objective capped is gone. Use the default, --objective contrastive, which predicts better.")
+    if name == "max_wait":
+        seconds_of(str(value))
     if option.word and isinstance(value, str) and value.lower() == option.word:
         return option.word
     if isinstance(option.kind, tuple):
@@ -183,6 +199,14 @@ def check(name: str, value: Any) -> Any:
     elif not isinstance(value, option.kind):
         raise InputError(f"{name} must be {'text' if option.kind is str else 'true or false'}, not {value!r}")
     return value
+
+
+def seconds_of(wait: str | None) -> float:
+    if wait is None:
+        return math.inf
+    if not (found := re.fullmatch(rf"(\d+\.?\d*) ?({'|'.join(_SECONDS)})", wait)):
+        raise InputError(f"max_wait must be a number and one of {', '.join(_SECONDS)}, such as 30d, not {wait!r}")
+    return float(found[1]) * _SECONDS[found[2]]
 
 
 def unknown(name: str, known: list[str]) -> str:

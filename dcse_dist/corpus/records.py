@@ -1,7 +1,7 @@
 """A row of a table or a JSON object, and how its columns are found by name."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -11,6 +11,11 @@ from dcse_dist.corpus.limits import MAX_RECORD, BadRecord, too_long
 from dcse_dist.errors import InputError
 
 Clean = Callable[[Any], str] | None  # writes a cell that is not text, such as a set, as one line; raises BadRecord
+_FIXES = (
+    "Name the column with --text-column, or those of ready-made pairs with --pair-columns. A log needs --items log.",
+    "Name the two columns with --pair-columns LEFT,RIGHT.",
+    "Name a log's columns with --case-column, --activity-column and --time-column.",
+)
 
 
 @dataclass
@@ -65,9 +70,14 @@ class Row:
             raise BadRecord(f'"{column}": {error}') from None
 
 
-def matching_columns(names: Iterable[str], wanted: str) -> list[str]:
-    """The exact name if it is there, else those that differ only in letter case and word separators."""
+def matching_columns(names: Collection[str], wanted: str) -> list[str]:
+    """The exact name if it is there, else those that differ only in letter case and word separators.
+
+    Failing that, "a|b" stands for the first of the two that is there.
+    """
     loose = [name for name in names if _folded(name) == _folded(wanted)]
+    if not loose and "|" in wanted:
+        return next(filter(None, (matching_columns(names, one) for one in wanted.split("|"))), [])
     return [name for name in loose if name == wanted] or loose
 
 
@@ -82,7 +92,7 @@ def has_columns(names: Collection[str], wanted: Sequence[str]) -> bool:
 
 
 def check_columns(path: str, location: str, names: Sequence[str], wanted: Sequence[str]) -> list[str]:
-    """The wanted columns (the text's, or a pair's two) as the table spells them. Each must be there exactly once."""
+    """The wanted columns (the text's, a pair's or a log's) as the table spells them. Each must be there once."""
     columns = spread_columns(names, wanted)
     for column in columns:
         matches = matching_columns(names, column)
@@ -90,18 +100,14 @@ def check_columns(path: str, location: str, names: Sequence[str], wanted: Sequen
             raise InputError(f'{path}, {location}: {len(matches)} columns are named "{column}". Rename one.')
         if not matches:
             found = ", ".join(f'"{name[:40]}"' for name in names[:20]) or "none"
-            fix = (
-                "Name the two columns with --pair-columns LEFT,RIGHT."
-                if len(wanted) == 2
-                else "Name the column with --text-column, or those of ready-made pairs with --pair-columns."
-            )
-            raise InputError(f'{path}, {location}: no column "{column}"; the columns are {found}. {fix}')
+            name, fix = column.partition("|")[0], _FIXES[len(wanted) - 1]
+            raise InputError(f'{path}, {location}: no column "{name}"; the columns are {found}. {fix}')
     return [matching_columns(names, column)[0] for column in columns]
 
 
 def may_name(text: str, column: str) -> bool:
     """False if no part of `text` can match the column."""
-    return _folded(column.partition(",")[0]) in _fold.__wrapped__(text)
+    return "|" in column or _folded(column.partition(",")[0]) in _fold.__wrapped__(text)
 
 
 def _folded(name: str) -> str:

@@ -69,7 +69,18 @@ def node_offsets(pairs: pa.Table, side: str) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
-def write_subtrees(pairs: pa.Table, side: str, chosen: np.ndarray) -> tuple[pa.Array, pa.Array]:
+def join_labels(labels: pa.Array, separator: str) -> pa.Array:
+    """A label in brackets belongs to the one before it, and follows after a space: "CRP (high), Leucocytes"."""
+    return pc.replace_substring(pc.binary_join(labels, separator), f"{separator}(", " (")
+
+
+def split_labels(texts: pa.Array, separator: str) -> pa.Array:
+    """The inverse of `join_labels`, where no label holds the separator or a bracket."""
+    texts = pc.replace_substring(texts, f"{separator}(", " (")
+    return pc.split_pattern(pc.replace_substring(texts, " (", f"{separator}("), separator)
+
+
+def write_subtrees(pairs: pa.Table, side: str, chosen: np.ndarray, separator: str = " ") -> tuple[pa.Array, pa.Array]:
     """Each subtree's text, and its words' indexes in the sentence. `chosen` flags the kept content words.
 
     The sampler keeps or drops a word without a vector at random, so such words are settled here: the
@@ -93,6 +104,8 @@ def write_subtrees(pairs: pa.Table, side: str, chosen: np.ndarray) -> tuple[pa.A
 
     labels = nodes(pairs, side, "labels")
     written = kept & (pc.binary_length(labels).to_numpy() > 0)
-    indexes = nodes(pairs, side, "indexes").to_numpy()[kept]
+    indexes = nodes(pairs, side, "indexes").to_numpy()
+    kept &= indexes >= 0  # a hollow root is no word
+    indexes = indexes[kept]
     in_order = indexes[np.argsort(trees[kept] << 32 | indexes, kind="stable")]
-    return pc.binary_join(lists(written, labels.filter(written)), " "), lists(kept, pa.array(in_order))
+    return join_labels(lists(written, labels.filter(written)), separator), lists(kept, pa.array(in_order))

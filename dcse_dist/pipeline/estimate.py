@@ -60,6 +60,8 @@ def estimate(prepared: Prepared, steps: list[Step]) -> Estimate | None:
     settings, wanted = prepared.settings, prepared.wanted(steps)
     if not any(step.has_work for step in wanted):
         return None
+    if settings.items == "log":
+        raise InputError("it is made for text, not for a log")
     found = sample_inputs(prepared.files, read_options(settings))
     if not found["documents"]:
         raise InputError("no documents were found in a sample of the input")

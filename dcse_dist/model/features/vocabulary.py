@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.columns import node_offsets, nodes
+from dcse_dist.events.logs.tables import CASE
 from dcse_dist.events.syntax import OBJECT
 from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.features.whitening import Whitening
@@ -58,8 +59,10 @@ def unmarked(words: pa.Array) -> pa.Array:
 
 
 def _keys(pairs: pa.Table, side: str) -> pa.Array:
-    """Each node's word, the roots marked."""
+    """Each node's word, the roots marked. In a log, attributes count on the first side alone: most of them last."""
     words, roots = nodes(pairs, side, "words").fill_null(""), pc.less(nodes(pairs, side, "parents"), 0)
+    if side == "y" and pc.any(pc.equal(pairs["y_slot"], CASE)).as_py():
+        words = pc.if_else(pc.greater(nodes(pairs, side, "parents"), 0), "", words)
     slots = pc.if_else(pc.equal(pairs[f"{side}_slot"], OBJECT), _OBJECT, "").combine_chunks()
     negations = pc.if_else(pairs[f"{side}_negated"], _NEGATED, "").combine_chunks()
     return pc.replace_with_mask(words, roots, pc.binary_join_element_wise(words.filter(roots), slots, negations, ""))

@@ -40,7 +40,7 @@ def _clean(item: Any) -> str:
 
 def _written(label: str) -> str:
     """A label that holds the separator, a quote or a line break stands in quotes, so that no two sets read alike."""
-    return json.dumps(label, ensure_ascii=False) if re.search(', |^"|[\n\r]', label) else label
+    return json.dumps(label, ensure_ascii=False) if re.search(', |^["(]|[\n\r]', label) else label
 
 
 def _nodes(labels: list[str]) -> dict[str, Any]:

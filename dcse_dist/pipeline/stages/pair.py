@@ -14,9 +14,10 @@ from dcse_dist.events.tables import REVISION
 from dcse_dist.model.items import kind_of
 from dcse_dist.model.items.given import document_pairs
 from dcse_dist.parsing.english.detection import is_english
+from dcse_dist.pipeline.stages.log import pair_cases
 from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
 from dcse_dist.runtime.store.partitions import Output, Receipt
-from dcse_dist.runtime.store.schemas import TABLES
+from dcse_dist.runtime.store.schemas import ATTRIBUTES_FILE, TABLES
 
 _FOREIGN = "documents that are not English"
 _OTHER_LANGUAGES = (
@@ -25,6 +26,8 @@ _OTHER_LANGUAGES = (
 
 
 def _run(context: StageContext) -> Outcome:
+    if context.settings.items == "log":
+        return pair_cases(context, "pair/", "events", None)
     outcome = pair_documents(context, "pair/", "events")
     if not outcome.counts.get("pairs"):
         raise InputError(_why_no_pairs(context.inputs["parse"].counts, outcome.counts, context.settings.unit))
@@ -103,8 +106,8 @@ def _pair(items: str, item: tuple[PairTask, Mapping[str, object]]) -> Receipt:
 STAGE = Stage(
     name="pair",
     reads=("read", "parse"),
-    writes=("events/", "actors/", "pairs/"),
-    settings=("items", "unit", "max_gap", "max_distance", "order", "protagonist"),
+    writes=("events/", "actors/", "pairs/", ATTRIBUTES_FILE),
+    settings=("items", "unit", "max_gap", "max_wait", "max_distance", "order", "protagonist"),
     revisions={"event rules": REVISION},
     function=_run,
     headline="pairs",

@@ -31,13 +31,15 @@ def _models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) 
             return {PARSER_MODEL: model_identity(options)}
         except DcseError:
             return {}
-    if not any(chunk.notes["raw"] for chunk in inputs["read"].receipts):
+    if not any(chunk.notes.get("raw") for chunk in inputs["read"].receipts):
         return {}
     ensure_model(options, log)
     return {PARSER_MODEL: model_identity(options)}
 
 
 def _run(context: StageContext) -> Outcome:
+    if context.settings.items == "log":
+        return Outcome.of([])
     options = ParserOptions(**context.recipe.settings)
     if model := context.recipe.models.get(PARSER_MODEL):
         require_on_workers(context.executor, partial(model_checksum, options), model["checksum"], "the parser's model")

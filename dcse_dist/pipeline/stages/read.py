@@ -15,6 +15,7 @@ from dcse_dist.corpus.rejections import judge_rejections, judge_unreadable
 from dcse_dist.corpus.tables.catalogue import Fields, described, file_fields
 from dcse_dist.errors import InputError
 from dcse_dist.model.items import kind_of
+from dcse_dist.pipeline.stages.log import read_log
 from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import fingerprint, to_hex
@@ -44,6 +45,8 @@ def revisions_to_adopt(donor: RunRecord, settings: Settings) -> Mapping[str, int
 
 
 def _run(context: StageContext) -> Outcome:
+    if context.settings.items == "log":
+        return read_log(context)
     store = context.store
     scans = _scan_files(context)
     counts = total_counts(scans)
@@ -166,7 +169,10 @@ STAGE = Stage(
     name="read",
     reads=(),
     writes=("documents/", "rejected/read-", "work/read/"),
-    settings=("max_documents", "doc_types", "text_column", "pair_columns", "items", "separator", *_AFTER_SCANS),
+    settings=(
+        *("max_documents", "doc_types", "text_column", "pair_columns", "items", "separator", *_AFTER_SCANS),
+        *("case_column", "activity_column", "time_column"),
+    ),
     revisions={"readers": REVISION},
     function=_run,
     headline="documents",

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from dcse_dist.corpus.logs.rows import BETWEEN_CELLS
 from dcse_dist.mining.rules.containment import find
 from dcse_dist.mining.shares import scan
-from dcse_dist.model.items import kind_of
+from dcse_dist.model.items import kind_of, log
 from dcse_dist.results.evidence.examples import Example, Spot
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
 from dcse_dist.runtime.store.folder import Folder
@@ -46,8 +47,14 @@ def passages_of(
     places = {(example.doc_id, spot.sentence) for some in examples for example in some for spot in example.spots}
     kind = kind_of(load_record(folder).settings.get("items", Settings.items))
     read, table = (_sentences, "parses") if kind.is_text else (_items, "pairs")
+    if kind is log.KIND:
+        read, table = _steps, "documents"
     sentences = scan(partial(read, folder, places), partitions(folder, table), or_, executor)
-    marked = _marked_words if kind.is_text else partial(_marked_labels, kind.separator)
+    marked = (
+        _marked_words
+        if kind.is_text
+        else partial(_marked_labels, BETWEEN_CELLS if kind is log.KIND else kind.separator)
+    )
     documents = {document for document, _ in places}
     names = scan(partial(_names, folder, documents), partitions(folder, "documents"), or_, executor)
 
@@ -124,6 +131,14 @@ def _items(folder: Folder, places: Collection[Place], files: Sequence[str]) -> d
         for row in rows_with(folder, name, "doc_id", documents, columns).to_pylist()
         for side in SIDES
     }
+
+
+def _steps(folder: Folder, places: Collection[Place], files: Sequence[str]) -> dict[Place, dict[str, Any]]:
+    """A case of a log has a line a step."""
+    rows = (rows_with(folder, name, "doc_id", {case for case, _ in places}, ["doc_id", "text"]) for name in files)
+    lines = {row["doc_id"]: row["text"].split("\n") for some in rows for row in some.to_pylist()}
+    cells = {(case, step): lines[case][step].split(BETWEEN_CELLS) for case, step in places if case in lines}
+    return {place: {"labels": own, "indexes": range(len(own))} for place, own in cells.items()}
 
 
 def _names(folder: Folder, documents: Collection[str], files: Sequence[str]) -> dict[str, str]:

@@ -157,6 +157,11 @@ TRACE = pa.schema(
     | dict.fromkeys(("hsic", "objective", "acceptance", "top_share", "words_kept", "seconds"), _REAL)
     | {"development_loss": _REAL}
 )
+ATTRIBUTES = pa.schema(
+    dict.fromkeys(("activity", "attribute", "value", "label"), _TEXT)
+    | {"low_up_to": _REAL, "high_above": _REAL, "support": _COUNT}
+)
+ATTRIBUTES_FILE = "attributes.parquet"  # of an event log
 
 TABLES = {
     "documents": DOCUMENTS,
@@ -177,3 +182,15 @@ TABLES = {
     "scripts": SCRIPTS,
 }
 APPLIED_TABLES = TABLES | {"events": APPLIED_EVENTS, "script_matches": SCRIPT_MATCHES}  # in what `dcse apply` writes
+
+
+def of_logs(tables: dict[str, pa.Schema]) -> dict[str, pa.Schema]:
+    """With what an event log has beyond text."""
+    return tables | {
+        "events": pa.schema([*tables["events"], ("time", pa.timestamp("us", "UTC"))]),
+        "pairs": pa.schema([*PAIRS, ("wait", _REAL)]),
+        "attributes": ATTRIBUTES,
+    }
+
+
+LOG_TABLES = of_logs(TABLES)

@@ -12,7 +12,7 @@ from dcse_dist.errors import InputError
 from dcse_dist.runtime.store.claims import CLAIMS, claimed
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import RunRecord, load_record
-from dcse_dist.runtime.store.schemas import APPLIED_TABLES, TABLES
+from dcse_dist.runtime.store.schemas import APPLIED_TABLES, TABLES, of_logs
 from dcse_dist.settings import APPLY, STAGES
 
 
@@ -32,7 +32,7 @@ def partitions(folder: Folder, table: str) -> list[str]:
 def count_parts(results: Iterable[str], files: Iterable[str]) -> dict[str, int]:
     """How many of the `files` each table among the `results` has."""
     counts = Counter(map(_table_of, files))
-    return {name: counts[name] for name in map(_table_of, results) if name in APPLIED_TABLES}
+    return {name: counts[name] for name in map(_table_of, results) if name in of_logs(APPLIED_TABLES)}
 
 
 def require_table(folder: Folder, name: str) -> None:
@@ -59,6 +59,7 @@ def require_table(folder: Folder, name: str) -> None:
 def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) -> pa.Table:
     record = load_record(folder)
     tables = APPLIED_TABLES if APPLY in record.stages else TABLES
+    tables = of_logs(tables) if record.settings.get("items") == "log" else tables
     if name not in tables:
         raise InputError(f"no table is named {name!r}; the tables are {', '.join(tables)}")
     schema = tables[name]
