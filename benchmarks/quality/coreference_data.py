@@ -9,10 +9,14 @@ from pathlib import Path
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.corpus.read import ReadOptions, read_file
 from dcse_dist.parsing.labels import to_universal
-from dcse_dist.parsing.models import spacy_folder
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, model_folder
+from dcse_dist.parsing.spacy_parser.repairs import mended
 
 GENRES = ("fiction", "news", "bio")
-OTHER_GENRES = ("academic", "court", "essay", "interview", "letter", "speech", "textbook", "vlog", "voyage", "whow")
+OTHER_GENRES = (
+    *("academic", "conversation", "court", "essay", "interview", "letter"),
+    *("podcast", "speech", "textbook", "vlog", "voyage", "whow"),
+)
 SPLITS = ("development", "test")
 
 
@@ -27,13 +31,13 @@ def gum(data: Path, genre: str, split: str) -> list[list[Sentence]]:
 
 
 def litbank(data: Path, split: str) -> tuple[list[list[Sentence]], float]:
-    """spaCy's own trees over the gold tokens, with gold chains, and the CPU seconds that spaCy took."""
+    """spaCy's trees over the gold tokens, with gold chains, and the CPU seconds that spaCy took."""
     import spacy  # only now: GUM alone needs no parser
     from spacy.tokens import Doc
 
     from dcse_dist.parsing.spacy_parser.sentences import read_sentences
 
-    nlp = spacy.load(spacy_folder(), exclude=["ner", "senter"])
+    nlp = spacy.load(model_folder(DEFAULT_MODEL), exclude=["ner", "senter"])
     documents, seconds = [], 0.0
     for path in _half(list(data.glob("litbank/*.conll.gz")), split):
         blocks = gzip.decompress(path.read_bytes()).decode().split("\n\n")
@@ -44,7 +48,7 @@ def litbank(data: Path, split: str) -> tuple[list[list[Sentence]], float]:
             for table in tables
         ]
         start = time.process_time()
-        sentences = [sentence for doc in nlp.pipe(docs) for sentence in read_sentences(doc, 0)]
+        sentences = [mended(sentence) for doc in nlp.pipe(docs) for sentence in read_sentences(doc)]
         seconds += time.process_time() - start
         for sentence, table in zip(sentences, tables, strict=True):
             _mark_heads(sentence, [row[-1] for row in table])
@@ -67,7 +71,7 @@ def _mark_relatives(sentence: Sentence) -> Sentence:
 
 def _mark_heads(sentence: Sentence, brackets: list[str]) -> None:
     """Put each mention's chain on its head word. Of two with one head, the shorter keeps it."""
-    heads = to_universal(sentence).heads
+    heads = sentence.heads
     opened = defaultdict(list)
     for end, cell in enumerate(brackets):
         for opens, chain, closes in re.findall(r"(\(?)(\d+)(\)?)", cell):

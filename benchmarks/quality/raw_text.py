@@ -5,11 +5,13 @@ python -m benchmarks.quality.raw_text DATA_FOLDER [--split development] [--cache
 
 import argparse
 import pickle
+import re
 import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +22,15 @@ from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.corpus.trees import build_document
 from dcse_dist.events.finding import Event, EventOptions, Telling, find_events
 from dcse_dist.events.pairing import pair_up, timelines
+from dcse_dist.parsing.spacy_parser.repairs import mended
 
+_BRACKETED = re.compile(r"\[[^\[\]]{0,30}\]")
 CAUSES = ("sentence ends", "tags", "arcs", "mentions", "rules")
 
 
 @dataclass
 class Reading:
-    """A document's events and pairs. A word is known by how many letters and digits the text has up to its end."""
+    """A document's events and pairs. A word is known by how many letters the text has up to its end."""
 
     sentences: list[Sentence]
     places: list[list[int]]
@@ -47,10 +51,11 @@ class Reading:
 
 
 def _places(sentences: list[Sentence]) -> list[list[int]]:
-    places, end = [], 0
-    for sentence in sentences:
-        places.append([end := end + sum(map(str.isalnum, word)) for word in sentence.words])
-    return places
+    """Digits and what stands in square brackets are not counted, since reading drops the marks of footnotes."""
+    text = "".join(word for sentence in sentences for word in sentence.words)
+    text = _BRACKETED.sub(lambda found: " " * len(found[0]), text)
+    counts, end = list(accumulate(map(str.isalpha, text), initial=0)), 0
+    return [[counts[end := end + len(word)] for word in sentence.words] for sentence in sentences]
 
 
 def _words_by_place(sentences: list[Sentence]) -> dict[int, tuple[int, int]]:
@@ -131,7 +136,7 @@ def parsed(data: Path, genre: str, split: str, folder: Path | None) -> list[tupl
         return pickle.loads(file.read_bytes())
     gold = gum(data, genre, split)
     texts = [Document("", "", clean_text(build_document("", "", own, None).text)) for own in gold]
-    documents = list(zip(gold, _load_parser().parse(texts), strict=True))
+    documents = list(zip(gold, _load_parser().own_trees(texts), strict=True))
     if file:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(pickle.dumps(documents))
@@ -152,7 +157,8 @@ def main() -> None:
     errors, start = Counter[tuple[str, str]](), time.process_time()
     for genre in arguments.genres:
         for trees, raw in parsed(arguments.data, genre, arguments.split, arguments.cache):
-            gold, found = Reading.of(trees), Reading.of(resolved(raw))
+            gold, found = Reading.of(trees), Reading.of(resolved(list(map(mended, raw))))
+            assert gold.places[-1][-1] == found.places[-1][-1], f"reading changed the text: {trees[0].text}"
             readings = {genre: found, "all": found}
             if arguments.causes:
                 readings["gold trees"] = Reading.of(resolved(trees))

@@ -19,7 +19,8 @@ from benchmarks.speed.command import cost_of
 from dcse_dist.api import open_run
 from dcse_dist.corpus.document import Document
 from dcse_dist.parsing.isolation import parse_documents, stop_parsers
-from dcse_dist.parsing.models import ParserOptions, spacy_folder
+from dcse_dist.parsing.models import ParserOptions
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, model_folder
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
 
@@ -62,7 +63,7 @@ def main() -> None:
         words = load_record(Folder.at(run)).stages["parse"].counts["words"]
         texts = open_run(run).table("documents")["text"].to_pylist()
         paragraphs.write_text("".join(json.dumps(part) + "\n" for text in texts for part in text.split("\n\n")))
-        bare = cost_of(sys.executable, "-c", _BARE, spacy_folder(), paragraphs)
+        bare = cost_of(sys.executable, "-c", _BARE, model_folder(DEFAULT_MODEL), paragraphs)
     print(f"{words:,} words\nread, parse and pair: {ours}\nnlp.pipe: {bare}")
     print(f"read, parse and pair over nlp.pipe: {ours.seconds / bare.seconds:.2f}x")
 

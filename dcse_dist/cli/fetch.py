@@ -20,7 +20,7 @@ def main(arguments: Namespace) -> None:
         print(f"{stories} stories are in {path}. Next: dcse run {shlex.quote(str(path))} -o runs/tales")
         return
     settings = resolve(chosen_settings(arguments))
-    options = ParserOptions(settings.parser, settings.coreference)
+    options = ParserOptions.of(settings)
     ensure_model(options, log)
     load_vectors(settings.vectors, log)
     print("{name} {version} is ready.".format(**model_identity(options)))

@@ -6,7 +6,6 @@ sentences. On an error it sends the message, a string, and exits.
 
 import contextlib
 import ctypes
-import gc
 import os
 import signal
 import sys
@@ -23,7 +22,6 @@ from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.errors import DcseError
 from dcse_dist.parsing.coreference import resolve
 from dcse_dist.parsing.english.transcripts import take_labels
-from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import ParserOptions
 
 _PR_SET_PDEATHSIG = 1
@@ -32,9 +30,8 @@ _TRIAL = Document(name="trial", location="", text="The girl found a key. She ope
 _Parse = Callable[[Sequence[Document]], list[list[Sentence]]]
 
 
-def finish(sentences: Sequence[Sentence], has_coreference: bool) -> list[Sentence]:
-    """A document's trees in Universal Dependencies, with its own chains or else the resolver's."""
-    trees = [to_universal(sentence) for sentence in sentences]
+def finish(trees: list[Sentence], has_coreference: bool) -> list[Sentence]:
+    """A document's trees, which are in Universal Dependencies, with their own chains or else the resolver's."""
     if not has_coreference:
         resolve(trees)
     return trees
@@ -56,7 +53,6 @@ def serve(parent: int, requests_fd: int, replies_fd: int) -> None:
     try:
         parse = load_parser(requests.recv())
         parse([_TRIAL])  # a model that loads but cannot run must not pass for bad documents
-        gc.freeze()  # or every full collection walks the model's objects
         replies.send(None)
         while True:
             replies.send(parse(requests.recv()))
@@ -74,7 +70,7 @@ def load_parser(options: ParserOptions) -> _Parse:
     else:
         from dcse_dist.parsing.spacy_parser.parser import SpacyParser
 
-        parse = SpacyParser().parse
+        parse = SpacyParser(options.spacy_model).parse
     return partial(_parse_turns, parse, neural)
 
 

@@ -6,18 +6,18 @@ parser in a child process, and a batch that fails there is retried a document at
 
 import atexit
 import contextlib
-import copy
+import functools
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 from dcse_dist.corpus.document import Document, Rejected, Sentence
 from dcse_dist.errors import DcseError, InputError
 from dcse_dist.parsing.child import describe, finish
+from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.process import ParserFailure, ParserProcess
 
-# Far above what one core needs: a slow node must not turn sound documents into rejected ones.
-_SECONDS_A_CHARACTER = {"spacy": 0.001, "stanza": 0.05}
 # spaCy remembers every word that it has seen, so a parser is replaced after some hours of work.
 _LIFETIME_CHARACTERS = 200_000_000
 
@@ -34,6 +34,25 @@ def parse_documents(documents: Sequence[Document], options: ParserOptions) -> li
     return [next(raw) if document.sentences is None else _finish_parsed(document) for document in documents]
 
 
+def parse_short(texts: Sequence[str], options: ParserOptions) -> list[list[Sentence]]:
+    """The trees of a few words that a user has typed, where starting the parser is all of the cost.
+
+    Their `entities` are not to be relied on. spaCy's own pipeline runs in this process, which spares a second
+    interpreter and the compiled code.
+    """
+    documents = [Document("text", "", text) for text in texts]
+    if options.parser == "stanza":
+        return [[] if isinstance(result, Rejected) else result for result in parse_documents(documents, options)]
+    return _parser_in_this_process(options.spacy_model).parse(documents)
+
+
+@functools.cache
+def _parser_in_this_process(model: str) -> Any:
+    from dcse_dist.parsing.spacy_parser.parser import SpacyParser
+
+    return SpacyParser(model, for_few_words=True)
+
+
 @atexit.register
 def stop_parsers() -> None:
     """End this process's parsers and free their memory. The next parse starts a new one."""
@@ -45,12 +64,8 @@ def stop_parsers() -> None:
 
 
 def _finish_parsed(document: Document) -> list[Sentence] | Rejected:
-    # The resolver writes into its sentences, and a Dask task must leave its input as it is.
-    sentences = [copy.copy(sentence) for sentence in document.sentences or ()]
-    for sentence in sentences:
-        sentence.entities = list(sentence.entities)
     try:
-        return finish(sentences, document.has_coreference)
+        return finish([to_universal(sentence) for sentence in document.sentences or ()], document.has_coreference)
     except Exception as error:
         return Rejected(document.location, f"its trees could not be used: {describe(error)}")
 
@@ -74,7 +89,7 @@ def _parse_alone(document: Document, options: ParserOptions) -> list[Sentence] |
 
 def _attempt(documents: list[Document], options: ParserOptions) -> list[list[Sentence]]:
     characters = sum(len(document.text) for document in documents)
-    seconds = _least_seconds() + characters * _SECONDS_A_CHARACTER[options.parser]
+    seconds = _least_seconds() + characters * options.needs.seconds_a_character
     return _own_parser(options).parse(documents, seconds)
 
 

@@ -6,8 +6,9 @@ it: without named entities, "John Smith" looks like "Wall Street".
 """
 
 from dcse_dist.corpus.document import Sentence
+from dcse_dist.parsing.editing import EditableTree
 from dcse_dist.parsing.english import grammar
-from dcse_dist.parsing.tags import coarse_tag, penn_tag, universal_tag
+from dcse_dist.parsing.tags import penn_tag, universal_tag
 
 _RENAMED = {
     "abbrev": "appos",
@@ -61,53 +62,9 @@ _CLAUSE_LEVEL = frozenset(
 )
 
 
-class _Tree:
-    """A tree being rewritten. Every edit keeps it a tree."""
-
-    def __init__(self, sentence: Sentence) -> None:
-        self.heads = list(sentence.heads)
-        self.labels = [label.lower() for label in sentence.deprels]
-        self.lemmas = [
-            grammar.NEGATION if word.lower() in grammar.CONTRACTED_NEGATIONS else lemma
-            for word, lemma in zip(sentence.words, sentence.lemmas, strict=True)
-        ]
-        self.tags = [
-            "CCONJ" if tag == "CONJ" else tag or coarse_tag(penn)
-            for tag, penn in zip(sentence.upos, sentence.xpos, strict=True)
-        ]
-        self.penn = sentence.xpos
-        self.children: list[list[int]] = [[] for _ in range(len(self.heads) + 1)]  # [-1] holds the root
-        for word, head in enumerate(self.heads):
-            self.children[head].append(word)
-
-    def top_down(self) -> list[int]:
-        order = list(self.children[-1])
-        for word in order:
-            order += self.children[word]
-        return order
-
-    def child(self, word: int, *labels: str) -> int | None:
-        return min((child for child in self.children[word] if self.labels[child] in labels), default=None)
-
-    def attach(self, word: int, head: int) -> None:
-        self.children[self.heads[word]].remove(word)
-        self.children[head].append(word)
-        self.heads[word] = head
-
-    def promote(self, word: int, old_head_label: str, only: frozenset[str] | None = None) -> None:
-        """Put `word` in its head's place. It takes its siblings along, or those with a label in `only`."""
-        head = self.heads[word]
-        self.attach(word, self.heads[head])
-        for sibling in list(self.children[head]):
-            if self.labels[sibling] in only if only else self.labels[sibling] not in ("mwe", "pcomp"):
-                self.attach(sibling, word)
-        self.attach(head, word)
-        self.labels[word], self.labels[head] = self.labels[head], old_head_label
-
-
 def to_universal(sentence: Sentence) -> Sentence:
     """The sentence, which is one tree, in UD v2 with both kinds of tag. Words and `entities` stay put."""
-    tree = _Tree(sentence)
+    tree = EditableTree(sentence)
     foreign = not _NOT_UNIVERSAL.isdisjoint(tree.labels)
     if foreign:
         _lower_prepositions(tree)
@@ -138,7 +95,7 @@ def to_universal(sentence: Sentence) -> Sentence:
     )
 
 
-def _lower_prepositions(tree: _Tree) -> None:
+def _lower_prepositions(tree: EditableTree) -> None:
     """Innermost first, so that in "out of the house" the noun climbs over both words."""
     labels, tags = tree.labels, tree.tags
     for word in reversed(tree.top_down()):
@@ -161,7 +118,7 @@ def _lower_prepositions(tree: _Tree) -> None:
             labels[complement] = "prep"
 
 
-def _lower_copulas(tree: _Tree, foreign: bool) -> None:
+def _lower_copulas(tree: EditableTree, foreign: bool) -> None:
     for verb, lemma in enumerate(tree.lemmas):
         if lemma in grammar.LINKING_VERBS and tree.labels[verb] == "cop" and tree.heads[verb] >= 0:
             tree.promote(verb, "xcomp", only=_CLAUSE_LEVEL)  # early Stanford took "become" for a copula
@@ -190,7 +147,7 @@ def _lower_copulas(tree: _Tree, foreign: bool) -> None:
                 tree.labels[predicate] = "xcomp"
 
 
-def _raise_small_clause_subjects(tree: _Tree, foreign: bool) -> None:
+def _raise_small_clause_subjects(tree: EditableTree, foreign: bool) -> None:
     """In "she let him go" and "it made him happy", UD has "him" as the first verb's object."""
     for word, label in enumerate(tree.labels):
         head = tree.heads[word]
@@ -209,7 +166,7 @@ def _raise_small_clause_subjects(tree: _Tree, foreign: bool) -> None:
             tree.labels[subject], tree.labels[word] = "obj", "xcomp"
 
 
-def _move_conjunctions(tree: _Tree) -> bool:
+def _move_conjunctions(tree: EditableTree) -> bool:
     """Hang each "and" on the conjunct after it. Returns whether any was elsewhere."""
     moved = False
     for word, label in enumerate(tree.labels):
@@ -222,14 +179,17 @@ def _move_conjunctions(tree: _Tree) -> bool:
     return moved
 
 
-def _flatten_conjuncts(tree: _Tree) -> None:
+def _flatten_conjuncts(tree: EditableTree) -> None:
+    """In "it rained, and we ran and hid", the last verb stays on "ran", whose subject it shares."""
     for word in tree.top_down():
         head = tree.heads[word]
         if tree.labels[word] == "conj" and head >= 0 and tree.labels[head] == "conj" and tree.heads[head] >= 0:
-            tree.attach(word, tree.heads[head])
+            shares_subject = tree.child(word, *_SUBJECTS) is None and tree.child(head, *_SUBJECTS) is not None
+            if not shares_subject:
+                tree.attach(word, tree.heads[head])
 
 
-def _universal_label(tree: _Tree, word: int, foreign: bool) -> str:
+def _universal_label(tree: EditableTree, word: int, foreign: bool) -> str:
     label, head = tree.labels[word], tree.heads[word]
     if head < 0:
         return "root"

@@ -14,8 +14,6 @@ from dcse_dist.errors import DcseError
 from dcse_dist.parsing import coreference
 from dcse_dist.parsing.attempts import parse_counting_deaths
 from dcse_dist.parsing.columns import parses_table, read_sentences
-from dcse_dist.parsing.english.capitals import is_in_capitals
-from dcse_dist.parsing.english.transcripts import take_labels
 from dcse_dist.parsing.isolation import parse_documents
 from dcse_dist.parsing.models import ParserOptions, model_identity
 from dcse_dist.parsing.passages import SECTION_CHARACTERS
@@ -55,14 +53,11 @@ class ParseTask:
 
     def known_trees(self, records: pa.Table) -> list[tuple[pa.Table | None, bool]]:
         """For each record, the trees that it came with or that a run has stored, and whether their chains stay."""
-        unparsed = records.select(["doc_id", "text"]).filter(records["sentences"].is_null())
+        ids = records["doc_id"].filter(records["sentences"].is_null()).combine_chunks()
         stored: dict[str, tuple[pa.Table | None, bool]] = {}
         for source in self.stored:
-            ids, is_current = unparsed["doc_id"], source.resolver == coreference.REVISION
-            if not is_current:  # a parser may have read such a text as it stands
-                ids = ids.filter(pa.array([not _is_rewritten(text.as_py()) for text in unparsed["text"]], pa.bool_()))
-            keeps_chains = is_current or self.options.coreference == "neural"
-            stored |= {doc_id: (trees, keeps_chains) for doc_id, trees in source.read(ids.combine_chunks()).items()}
+            keeps_chains = source.resolver == coreference.REVISION or self.options.coreference == "neural"
+            stored |= {doc_id: (trees, keeps_chains) for doc_id, trees in source.read(ids).items()}
         return [
             (pa.Table.from_struct_array(given.values), has_coreference.as_py())
             if given.is_valid
@@ -79,10 +74,6 @@ class ParseTask:
         if model and model_checksum(self.options) != model["checksum"]:
             raise DcseError("a worker that joined later has another parser model. Run `dcse fetch model` there.")
         return parse_counting_deaths(self.store.lease, name, documents, self.options)
-
-
-def _is_rewritten(text: str) -> bool:
-    return is_in_capitals(text) or bool(take_labels(text)[1])
 
 
 def model_checksum(options: ParserOptions) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dcse_dist.parsing.english.transcripts import LABEL
+from dcse_dist.corpus.prose.speakers import LABEL
 
 # A parser's memory grows with its longest passage, and a tokenizer's time with the square of its
 # longest word. Few real paragraphs are longer than this.

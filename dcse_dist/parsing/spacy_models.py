@@ -12,29 +12,44 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from dcse_dist.errors import DcseError
+from dcse_dist.errors import DcseError, InputError
 from dcse_dist.runtime.store.cache import cache_folder, fill_once
 
 DEFAULT_MODEL = "en_core_web_lg"
 # Every spaCy 3.8.x runs the models of 3.8.0. One version for all makes parses agree between machines.
 VERSION = "3.8.0"
-DOWNLOAD_MEGABYTES = {"en_core_web_lg": 400, "en_core_web_md": 35}
+DOWNLOAD_MEGABYTES = {"en_core_web_lg": 400, "en_core_web_md": 35, "en_core_web_sm": 13, "en_core_web_trf": 460}
 
 _CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 
 
 def find_model(name: str) -> Path | None:
-    """The folder that `spacy.load` takes: of the installed package, else of the copy in the cache."""
-    spec = importlib.util.find_spec(name) if name.isidentifier() else None
+    """The folder that `spacy.load` takes: the one named, that of the installed package, or the copy in the cache."""
+    if not name.isidentifier():
+        return Path(name) if _is_model(Path(name)) else _data_folder(Path(name), "*")
+    spec = importlib.util.find_spec(name)
     for package in (spec and spec.submodule_search_locations) or ():
         if folder := _data_folder(Path(package), name):
             return folder
-    entry = _cache_entry(name)
-    return entry if (entry / "config.cfg").is_file() else None
+    return _cache_entry(name) if _is_model(_cache_entry(name)) else None
+
+
+def model_folder(name: str) -> Path:
+    """Like `find_model`, where a missing model is an error."""
+    if folder := find_model(name):
+        return folder
+    if name not in DOWNLOAD_MEGABYTES:
+        raise InputError(f"{name} is neither an installed spaCy pipeline nor a folder with its config.cfg.")
+    raise DcseError(
+        f"The spaCy model {name} is neither installed nor in {cache_folder()}. "
+        "Run `dcse fetch model`, or set DCSE_CACHE to a folder that has it."
+    )
 
 
 def fetch_model(name: str, log: Callable[[str], None]) -> Path:
     """Like `find_model`, but download a missing model, one of `DOWNLOAD_MEGABYTES`, into the cache."""
+    if name not in DOWNLOAD_MEGABYTES:
+        return model_folder(name)
     entry = _cache_entry(name)
     if find_model(name) is None:
         fill_once(entry, lambda folder: _download(name, folder, log), log)
@@ -45,6 +60,10 @@ def fetch_model(name: str, log: Callable[[str], None]) -> Path:
 
 def _cache_entry(name: str) -> Path:
     return cache_folder() / "models" / f"{name}-{VERSION}"
+
+
+def _is_model(folder: Path) -> bool:
+    return (folder / "config.cfg").is_file()
 
 
 def _data_folder(package: Path, name: str) -> Path | None:

@@ -8,6 +8,7 @@ from unicodedata import category
 
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.parsing import stanza_models
+from dcse_dist.parsing.labels import to_universal
 from dcse_dist.parsing.passages import passages
 from dcse_dist.parsing.windows import Span, resolve_in_windows
 
@@ -59,7 +60,7 @@ class StanzaParser:
             results = self._pipeline.bulk_process(texts, processors=stanza_models.TREE_PROCESSORS)
             for (paragraph, text), result in zip(batch, results, strict=True):
                 for sentence in result.sentences:
-                    yield _read_sentence(sentence, text, paragraph)
+                    yield to_universal(_read_sentence(sentence, text, paragraph))
 
     def _find_chains(self, window: Sequence[Sentence]) -> list[list[Span]]:
         import stanza

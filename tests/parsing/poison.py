@@ -45,6 +45,9 @@ def install(folder: str, toy_parser: bool) -> None:
 
 
 class ToyParser:
+    def __init__(self, model):
+        pass
+
     def parse(self, documents):
         return [[flat_sentence(document.text)] for document in documents]
 
@@ -54,7 +57,7 @@ def flat_sentence(text):
 
     words = text.split()
     n = len(words)
-    heads, deprels = [-1] + [0] * (n - 1), ["ROOT"] + ["dobj"] * (n - 1)
+    heads, deprels = [-1] + [0] * (n - 1), ["root"] + ["obj"] * (n - 1)
     return Sentence(words, words, ["NOUN"] * n, ["NN"] * n, heads, deprels, [-1] * n, [True] * n)
 
 

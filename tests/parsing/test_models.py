@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dcse_dist.errors import DcseError, InputError
+from dcse_dist.errors import DcseError
 from dcse_dist.parsing import spacy_models
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
 
@@ -22,7 +22,7 @@ data.mkdir(parents=True)
 if {client!r} not in os.environ["WORKING"]:
     sys.exit("connection lost")
 time.sleep(0.1)
-(data / "meta.json").write_text('{{"version": "3.8.0"}}')
+(data / "meta.json").write_text('{{"lang": "en", "name": "test_model", "version": "3.8.0"}}')
 """
 
 
@@ -111,8 +111,3 @@ def test_without_stanza_the_extra_is_named(monkeypatch):
     monkeypatch.setattr(importlib.metadata, "version", missing)
     with pytest.raises(DcseError, match=r"\[stanza\]"):
         ensure_model(ParserOptions("stanza"), print)
-
-
-def test_neural_coreference_needs_stanza():
-    with pytest.raises(InputError, match="--parser stanza"):
-        ParserOptions("spacy", "neural")

@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import numpy as np
@@ -7,15 +8,19 @@ from gensim.test.utils import datapath
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from dcse_dist.corpus.document import Document
-from dcse_dist.parsing.labels import to_universal
-from dcse_dist.parsing.models import ParserOptions, spacy_folder
+from dcse_dist.corpus.document import Document, Sentence
+from dcse_dist.errors import DcseError
+from dcse_dist.parsing.editing import EditableTree
+from dcse_dist.parsing.fast_spacy import model
+from dcse_dist.parsing.fast_spacy.encoder import EMBEDDED, Encoder
+from dcse_dist.parsing.fast_spacy.memo import Memo
+from dcse_dist.parsing.fast_spacy.pipeline import FastPipeline
+from dcse_dist.parsing.isolation import parse_short
+from dcse_dist.parsing.models import ParserOptions, model_identity
 from dcse_dist.parsing.passages import MAX_CHARACTERS, passages
-from dcse_dist.parsing.short import parse_short
-from dcse_dist.parsing.spacy_parser import model
-from dcse_dist.parsing.spacy_parser.encoder import EMBEDDED, Encoder
-from dcse_dist.parsing.spacy_parser.memo import Memo
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, model_folder
 from dcse_dist.parsing.spacy_parser.parser import SpacyParser
+from dcse_dist.parsing.spacy_parser.repairs import mended
 from dcse_dist.parsing.spacy_parser.sentences import read_sentences
 
 TALE = "The miller didn't  sleep.\nHe\u00a0rose.\n\n \n\n“Who goes there?” he cried, and lit the lamp."
@@ -34,12 +39,12 @@ PHRASES = [
 
 @pytest.fixture(scope="module")
 def nlp():
-    return spacy.load(spacy_folder(), exclude=["ner", "senter"])
+    return spacy.load(model_folder(DEFAULT_MODEL), exclude=["ner", "senter"])
 
 
 @pytest.fixture(scope="module")
 def parse():
-    parser = SpacyParser(capacity=1500)  # so that the caches overflow
+    parser = SpacyParser()
     return lambda *texts: parser.parse([Document("d", "line 1", text) for text in texts])
 
 
@@ -49,7 +54,7 @@ def test_sentences_carry_their_text_tree_and_paragraph(parse):
     assert [each.text for each in sentences[:2]] == ["The miller didn't sleep.", "He rose."]
     assert first.lemmas == ["the", "miller", "do", "not", "sleep", "."]
     assert first.heads == [1, 4, 4, 4, -1, 4]
-    assert (first.upos[4], first.xpos[4], first.deprels[3]) == ("VERB", "VB", "neg")
+    assert (first.upos[4], first.xpos[4], first.deprels[3]) == ("VERB", "VB", "advmod")
     assert (first.paragraph, sentences[-1].paragraph) == (0, 2)
     assert all(word.strip() for each in sentences for word in each.words)
 
@@ -59,15 +64,75 @@ def test_a_document_does_not_depend_on_its_neighbours(parse):
     assert parse(*texts) == [parse(text)[0] for text in texts] == parse(*texts[::-1])[::-1]
 
 
-def test_every_column_is_that_of_the_plain_pipeline(parse, nlp):
+def test_every_column_is_that_of_the_plain_pipeline(nlp):
     texts = [*PHRASES, *NEWS, *PHRASES]
-    plain = [[one for _, part in passages(text) for one in read_sentences(nlp(part), 0)] for text in texts]
-    assert parse(*texts) == plain
+    texts = [part for text in texts for _, part in passages(text)]
+    fast = FastPipeline(capacity=1500)  # so that the caches overflow
+    assert [*fast.trees(texts[:20]), *fast.trees(texts[20:])] == [list(read_sentences(doc)) for doc in nlp.pipe(texts)]
 
 
 def test_short_texts_get_the_trees_of_a_run(parse):
     texts = [TALE, *PHRASES, ""]
-    assert parse_short(texts, ParserOptions()) == [list(map(to_universal, trees)) for trees in parse(*texts)]
+    assert parse_short(texts, ParserOptions()) == parse(*texts)
+
+
+def test_another_pipeline_is_taken_by_its_folder(parse):
+    options = ParserOptions(parser_model=str(model_folder(DEFAULT_MODEL)))
+    texts = [TALE, "THE KING DIED IN PARIS ON MONDAY.", "Employee #1 sustained injuries."]
+    assert parse_short(texts, options) == parse(*texts)
+    assert model_identity(options) == model_identity(ParserOptions())
+
+
+@pytest.mark.parametrize(("language", "cause"), [("de", "not English"), ("en", "needs a tagger"), (None, "neither")])
+def test_a_pipeline_that_cannot_serve_is_refused_with_the_cause(tmp_path, language, cause):
+    if language:
+        spacy.blank(language).to_disk(tmp_path)
+    with pytest.raises(DcseError, match=cause):
+        SpacyParser(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "tag", "label", "head"),
+    [
+        ("Employee #1 sustained serious injuries.", "Employee #1", "PROPN", "nsubj", "sustained"),
+        ("The crane struck Employees # 1 and #2.", "#2", "PROPN", "conj", "Employees # 1"),
+        ("Witness No. 3's car hit Vehicle 2.", "Vehicle 2", "PROPN", "obj", "hit"),
+        ("She paid the worker 20 dollars.", "20", "NUM", "nummod", "dollars"),
+        ("He entered a 6 ft. deep trench and slipped.", "slipped", "VERB", "conj", "entered"),
+        ("The hall ended and we went out and waited.", "waited", "VERB", "conj", "went"),
+        ("The family emigrated to escape the war.", "escape", "VERB", "advcl", "emigrated"),
+        ("The family decided to escape.", "escape", "VERB", "xcomp", "decided"),
+        ("She sold the farm in order to pay him.", "pay", "VERB", "advcl", "sold"),
+        ("She knocked twice; nobody came.", "came", "VERB", "parataxis", "knocked"),
+        ("It was late, he said.", "late", "ADJ", "ccomp", "said"),
+        ("He stabs Saiga, and McStarley flees.", "McStarley", "PROPN", "nsubj", "flees"),
+        ("Planted beans.", "beans", "NOUN", "obj", "Planted"),
+        ("Lit the stove.", "stove", "NOUN", "obj", "Lit"),
+    ],
+)
+def test_known_slips_are_mended(parse, text, word, tag, label, head):
+    ((tree,),) = parse(text)
+    place = tree.words.index(word)
+    assert (tree.text, tree.upos[place], tree.deprels[place]) == (text, tag, label)
+    assert tree.words[tree.heads[place]] == head
+
+
+def test_repairs_leave_a_tree_of_any_tree():
+    rng = random.Random(0)
+    words = "in order to , and he said used lit . returns who by".split()  # noqa: SIM905
+    labels = "acl relcl advcl ccomp conj cc nsubj dobj agent xcomp aux compound amod prep pobj punct mark".split()  # noqa: SIM905
+    tags = ["NNS", "NN", "NNP", "PRP", "VB", "VBD", "VBN", "VBZ", "VBG", "TO", ","]
+    for _ in range(3000):
+        size = rng.randint(1, 8)
+        order, heads = rng.sample(range(size), size), [-1] * size
+        for place in range(1, size):
+            heads[order[place]] = rng.choice(order[:place])
+        own = rng.choices(words, k=size) if rng.random() < 0.8 else words[:size]
+        deprels = [rng.choice(labels) if head >= 0 else "ROOT" for head in heads]
+        tree = mended(Sentence(own, own, [""] * size, rng.choices(tags, k=size), heads, deprels, [-1] * size, []))
+        assert len(EditableTree(tree).top_down()) == size
+        assert [head < 0 for head in tree.heads] == [label == "root" for label in tree.deprels]
+        assert tree.heads.count(-1) == 1
 
 
 def test_the_model_loads_where_the_cache_cannot_be_written(nlp, monkeypatch, tmp_path):
@@ -97,7 +162,7 @@ def test_a_memo_computes_each_key_once_until_it_is_full():
 
 def test_crossing_arcs_still_give_single_rooted_trees():
     doc = Doc(Vocab(), words=list("abcd"), heads=[0, 1, 0, 1], deps=["ROOT", "ROOT", "dobj", "dobj"])
-    sentences = list(read_sentences(doc, 0))
+    sentences = list(read_sentences(doc))
     assert [word for each in sentences for word in each.words] == list("abcd")
     for each in sentences:
         assert each.heads.count(-1) == 1

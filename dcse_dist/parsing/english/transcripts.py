@@ -4,16 +4,10 @@ import re
 from collections import defaultdict
 
 from dcse_dist.corpus.document import Sentence
+from dcse_dist.corpus.prose.speakers import LABEL
 from dcse_dist.parsing.english.lexicon import HUMAN, noun_kind, words
 from dcse_dist.parsing.english.names import GIVEN_NAMES
 
-_WORD = r"[A-ZÀ-Þ][\w.'’-]{0,24}"
-_TIME = r"[\[(]?\d[\d:.]{3,12}[\])]?"
-LABEL = re.compile(
-    rf"(?:{_TIME} )?(?P<name>{_WORD}(?: (?:{_WORD}|\d{{1,3}}|van|von|de)){{0,3}})"
-    rf"(?: [\[(][^\])\n]{{1,40}}[\])]| {_TIME})?:(?: |$)",
-    re.MULTILINE,
-)
 _COLON = "punct:speaker"  # the relation by which the trees know a label
 _QUESTION_OR_ANSWER = re.compile(r"[QA]\d*\.?|question|answer|interviewee|respondent|participant", re.IGNORECASE)
 _TALK = re.compile(r"\?|\b(?:I|me|my|we|our|you|your)\b", re.IGNORECASE)

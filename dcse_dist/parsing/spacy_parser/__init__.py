@@ -1,1 +1,1 @@
-"""The default back end: spaCy's model, with per-word work done once for each distinct word and the rest compiled."""
+"""The spaCy back end: what its pipelines are shown of a text, and what is made of their trees."""

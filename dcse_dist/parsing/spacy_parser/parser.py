@@ -1,88 +1,95 @@
-"""From documents to sentences: the steps of spaCy's pipeline, each on a batch of passages."""
+"""From documents to trees, by any English spaCy pipeline."""
 
-import itertools
+import math
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from functools import cached_property
+from typing import Any, Protocol
 
-import numpy as np
-from spacy.tokens import Doc
+import spacy
+from spacy.strings import get_string_id
 
 from dcse_dist.corpus.document import Document, Sentence
+from dcse_dist.errors import DcseError
 from dcse_dist.parsing.english.capitals import recased
+from dcse_dist.parsing.fast_spacy.model import load_pipeline
 from dcse_dist.parsing.passages import passages
-from dcse_dist.parsing.spacy_parser.affine import Floats, apply, pack
-from dcse_dist.parsing.spacy_parser.arcs import ArcFinder
-from dcse_dist.parsing.spacy_parser.encoder import EMBEDDED, Encoder
-from dcse_dist.parsing.spacy_parser.lemmas import Lemmas
-from dcse_dist.parsing.spacy_parser.model import load_pipeline
-from dcse_dist.parsing.spacy_parser.sentences import TREE_COLUMNS, cut_sentences
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, model_folder
+from dcse_dist.parsing.spacy_parser.repairs import mended
+from dcse_dist.parsing.spacy_parser.sentences import read_sentences
+from dcse_dist.parsing.spacy_parser.stand_ins import restore, with_stand_ins
 
 _BATCH_CHARACTERS = 20_000
-_CAPACITY = 200_000
+
+
+class Pipeline(Protocol):
+    def trees(self, texts: list[str]) -> Iterator[list[Sentence]]:
+        """Each passage's sentences, with spaCy's own labels."""
+
+    def rank(self, word: str) -> float:
+        """Its place among the model's words, which are listed by frequency."""
+
+
+class PlainPipeline:
+    """spaCy's own `pipe`."""
+
+    def __init__(self, model: str) -> None:
+        self._nlp: Any = load_pipeline() if model == DEFAULT_MODEL else _load_checked(model)
+
+    def trees(self, texts: list[str]) -> Iterator[list[Sentence]]:
+        # One at a time, since a transformer pads a batch, and a passage's trees could depend on its neighbours.
+        return (list(read_sentences(doc)) for doc in self._nlp.pipe(texts, batch_size=1))
+
+    def rank(self, word: str) -> float:
+        vectors = self._nlp.vocab.vectors
+        if hasattr(vectors, "rank"):
+            return vectors.rank(word)
+        return self._ranks.get(get_string_id(word), math.inf) if self._ranks else not word.islower()
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return {key: rank for rank, key in enumerate(self._nlp.vocab.vectors.key2row)}
+
+
+def _load_checked(model: str) -> Any:
+    try:
+        nlp = spacy.load(model_folder(model), exclude=["ner", "senter"])
+    except ValueError as error:
+        needs = "pip install spacy-curated-transformers" if "curated" in str(error) else str(error).splitlines()[0]
+        raise DcseError(f"{model} needs a package that is not installed: {needs}") from error
+    if nlp.lang != "en":
+        raise DcseError(f"{model} is not English. Parse other languages elsewhere, and give the CoNLL-U.")
+    trial = nlp("She left.")
+    if missing := [name for name in ("TAG", "LEMMA", "DEP") if not trial.has_annotation(name)]:
+        raise DcseError(f"{model} gives no {' or '.join(missing)}: it needs a tagger, a lemmatizer and a parser.")
+    return nlp
 
 
 class SpacyParser:
-    """Gives what `nlp.pipe` gives. Each of its caches holds up to `capacity` words."""
+    def __init__(self, model: str = DEFAULT_MODEL, for_few_words: bool = False) -> None:
+        """With `for_few_words` it starts sooner, and parses more slowly."""
+        if model == DEFAULT_MODEL and not for_few_words:
+            from dcse_dist.parsing.fast_spacy.pipeline import FastPipeline  # only now: a query must not wait for numba
 
-    def __init__(self, capacity: int = _CAPACITY) -> None:
-        nlp = load_pipeline()
-        strings = nlp.vocab.strings
-        self._rank = cast(Any, nlp.vocab.vectors).rank
-        self._tokenizer = cast(Any, nlp.tokenizer)
-        self._tokenizer.max_cache_size = capacity
-        self._taught: set[str] = set()
-        self._encoder = Encoder(nlp, capacity)
-        tagger: Any = nlp.get_pipe("tagger")
-        scorer = tagger.model.get_ref("softmax")
-        self._tagger = pack(scorer.get_param("W"), scorer.get_param("b"))
-        self._tags = np.array([strings.add(tag) for tag in tagger.labels], np.uint64)
-        parser: Any = nlp.get_pipe("parser")
-        self._arcs = ArcFinder(parser)
-        self._labels = np.array([strings.add(label) for label in self._arcs.labels], np.uint64)
-        self._crossing = np.array(["||" in label for label in self._arcs.labels])
-        (self._restore_crossings,) = parser.postprocesses
-        self._lemmas = Lemmas(nlp, capacity)
+            self._pipeline: Pipeline = FastPipeline()
+        else:
+            self._pipeline = PlainPipeline(model)
 
     def parse(self, documents: Sequence[Document]) -> list[list[Sentence]]:
-        """Each document's sentences, with spaCy's own labels and no coreference."""
+        """Each document's sentences, in Universal Dependencies and without coreference."""
+        return [list(map(mended, sentences)) for sentences in self.own_trees(documents)]
+
+    def own_trees(self, documents: Sequence[Document]) -> list[list[Sentence]]:
+        """The same, as the pipeline labels them."""
         parsed: list[list[Sentence]] = [[] for _ in documents]
-        for batch in _batches([recased(document.text, self._rank) for document in documents]):
-            results = self._columns([text for _, _, text in batch])
-            for (owner, paragraph, _), (text, tree) in zip(batch, results, strict=True):
-                parsed[owner] += cut_sentences(text, tree, paragraph)
+        for batch in _batches([recased(document.text, self._pipeline.rank) for document in documents]):
+            shown = [with_stand_ins(text) for _, _, text in batch]
+            trees = self._pipeline.trees([text for text, _ in shown])
+            for (owner, paragraph, _), (_, stand_ins), sentences in zip(batch, shown, trees, strict=True):
+                restore(sentences, stand_ins)
+                for sentence in sentences:
+                    sentence.paragraph = paragraph
+                parsed[owner] += sentences
         return parsed
-
-    def _columns(self, texts: list[str]) -> Iterator[tuple[list[list[str]], np.ndarray]]:
-        """What `cut_sentences` takes, for each passage."""
-        docs = self._tokenize(texts)
-        lengths = list(map(len, docs))
-        bounds = list(itertools.accumulate(lengths, initial=0))
-        orths, norms, spaces = np.concatenate([doc.to_array(EMBEDDED) for doc in docs]).T.tolist()
-        vectors = self._encoder.encode(list(zip(orths, norms, spaces, strict=True)), lengths)
-        tags = self._tags[apply(vectors, self._tagger)[:, : len(self._tags)].argmax(axis=1)].tolist()
-        trees = self._trees(docs, vectors, bounds)
-        text = self._lemmas.columns(list(zip(orths, tags, trees[:, -1].tolist(), strict=True)), lengths)
-        for start, end in itertools.pairwise(bounds):
-            yield [column[start:end] for column in text], trees[start:end, :-1]
-
-    def _tokenize(self, texts: list[str]) -> list[Doc]:
-        # The tokenizer adds nothing to its cache after a text's first special case, so it meets new words alone.
-        if len(self._taught) < self._tokenizer.max_cache_size:
-            for word in set(" ".join(texts).split()) - self._taught:
-                self._tokenizer(word)
-                self._taught.add(word)
-        return list(map(self._tokenizer, texts))
-
-    def _trees(self, docs: list[Doc], vectors: Floats, bounds: list[int]) -> np.ndarray:
-        """Each token's `TREE_COLUMNS`, and its label last. A Doc works out its sentences from the arcs."""
-        offsets, labels = self._arcs.find(vectors, bounds)
-        arcs = np.column_stack([offsets.view(np.uint64), self._labels[labels]])
-        crossed = np.logical_or.reduceat(self._crossing[labels], bounds[:-1])
-        for doc, (start, end), has_crossings in zip(docs, itertools.pairwise(bounds), crossed, strict=True):
-            doc.from_array(["HEAD", "DEP"], arcs[start:end])  # type: ignore[arg-type]
-            if has_crossings:
-                self._restore_crossings(doc)
-        return np.concatenate([doc.to_array([*TREE_COLUMNS, "DEP"]) for doc in docs])
 
 
 def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:

@@ -13,13 +13,13 @@ TEXT_COLUMNS: list[int | str] = ["ORTH", "LEMMA", "POS", "TAG", "DEP"]
 TREE_COLUMNS: list[int | str] = ["HEAD", "SPACY", "SENT_START"]
 
 
-def read_sentences(doc: Doc, paragraph: int) -> Iterator[Sentence]:
+def read_sentences(doc: Doc) -> Iterator[Sentence]:
     """The trees of a passage that spaCy's own pipeline has parsed."""
     text = [[doc.vocab.strings[key] for key in column] for column in doc.to_array(TEXT_COLUMNS).T.tolist()]
-    return cut_sentences(text, doc.to_array(TREE_COLUMNS), paragraph)
+    return cut_sentences(text, doc.to_array(TREE_COLUMNS))
 
 
-def cut_sentences(text: Sequence[list[str]], tree: np.ndarray, paragraph: int) -> Iterator[Sentence]:
+def cut_sentences(text: Sequence[list[str]], tree: np.ndarray) -> Iterator[Sentence]:
     """`text` has a list for each of a passage's `TEXT_COLUMNS`, and `tree` is its (token, `TREE_COLUMNS`) array."""
     offsets, spaces, opens = tree.view(np.int64).T
     spaced = (spaces != 0).tolist()
@@ -30,7 +30,7 @@ def cut_sentences(text: Sequence[list[str]], tree: np.ndarray, paragraph: int) -
         words, lemmas, upos, xpos, deprels = (column[start:end] for column in text)
         own = (heads[start:end] - start).tolist()
         _set_root(own, deprels, roots[start:end])
-        yield Sentence(words, lemmas, upos, xpos, own, deprels, [-1] * len(own), spaced[start:end], paragraph)
+        yield Sentence(words, lemmas, upos, xpos, own, deprels, [-1] * len(own), spaced[start:end])
 
 
 def _set_root(heads: list[int], deprels: list[str], is_root: list[bool]) -> None:

@@ -21,11 +21,11 @@ from dcse_dist.runtime.store.record import PARSER_MODEL
 from dcse_dist.settings import Settings
 
 # Raising this parses every corpus again. What can be mended in the resolver or the events is mended there.
-PARSER_REVISION = 1
+PARSER_REVISION = 2
 
 
 def _models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) -> dict[str, Identity]:
-    options = ParserOptions(settings.parser, settings.coreference)
+    options = ParserOptions.of(settings)
     if inputs is None:
         try:
             return {PARSER_MODEL: model_identity(options)}
@@ -78,11 +78,11 @@ STAGE = Stage(
     name="parse",
     reads=("read",),
     writes=("parses/",),
-    settings=("parser", "coreference"),
+    settings=("parser", "coreference", "parser_model"),
     revisions={"parser": PARSER_REVISION, "resolver": coreference.REVISION},
     function=_run,
     headline="sentences",
     models=_models,
     incremental=True,
-    carried_over=CarriedOver("the stored trees", unless=("parser", "coreference", PARSER_MODEL)),
+    carried_over=CarriedOver("the stored trees", unless=("parser", "coreference", "parser_model", PARSER_MODEL)),
 )

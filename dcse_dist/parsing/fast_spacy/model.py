@@ -12,12 +12,12 @@ from spacy.strings import get_string_id
 from spacy.vectors import BaseVectors
 
 from dcse_dist.errors import DcseError
-from dcse_dist.parsing.models import spacy_folder
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, model_folder
 from dcse_dist.runtime.store.cache import cache_folder, files_checksum, fill_once
 
 
 def load_pipeline() -> Language:
-    folder = spacy_folder()
+    folder = model_folder(DEFAULT_MODEL)
     nlp = spacy.load(folder, exclude=["ner", "senter", "strings", "vectors"])
     nlp.vocab.vectors = _MappedVectors(folder / "vocab")
     return nlp

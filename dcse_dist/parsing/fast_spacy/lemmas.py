@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.matcher import Matcher
 from spacy.tokens import Doc
 
-from dcse_dist.parsing.spacy_parser.memo import Memo
+from dcse_dist.parsing.fast_spacy.memo import Memo
 from dcse_dist.parsing.spacy_parser.sentences import TEXT_COLUMNS
 
 Tagged = tuple[int, ...]  # a token's ORTH, TAG and DEP

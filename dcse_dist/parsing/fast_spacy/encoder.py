@@ -6,13 +6,13 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from dcse_dist.parsing.spacy_parser.affine import ROWS, Floats, multiply, output_for, pack
-from dcse_dist.parsing.spacy_parser.memo import Memo
+from dcse_dist.parsing.fast_spacy.affine import Floats, affine
+from dcse_dist.parsing.fast_spacy.memo import Memo
 from dcse_dist.runtime.compiled import compiled
 
 # All that the embedding layer reads follows from these.
 EMBEDDED: list[int | str] = ["ORTH", "NORM", "SPACY"]
-_BLOCK = 16 * ROWS  # tokens whose products stay in the processor's cache
+_BLOCK = 96  # tokens whose products stay in the processor's cache
 
 
 class Encoder:
@@ -26,7 +26,8 @@ class Encoder:
         self._layers = [
             # A maxout's weights are (output, piece, input). The pieces come to lie side by side.
             (
-                pack(np.vstack(maxout.get_param("W").swapaxes(0, 1)), maxout.get_param("b").T.ravel()),
+                np.vstack(maxout.get_param("W").swapaxes(0, 1)),
+                maxout.get_param("b").T.flatten(),
                 *map(norm.get_param, "Gb"),
             )
             for maxout, norm in zip(maxouts, norms, strict=True)
@@ -39,10 +40,10 @@ class Encoder:
         reach = len(self._layers)
         places = np.arange(len(words)) + reach * np.repeat(np.arange(1, len(lengths) + 1), lengths)
         size = places[-1] + reach + 1
-        vectors, updated = np.zeros((2, size + ROWS, embedded.shape[1]), np.float32)
+        vectors, updated = np.zeros((2, size, embedded.shape[1]), np.float32)
         vectors[places] = embedded
         for layer in self._layers:
-            _convolve(vectors, size, *layer, updated)
+            _convolve(vectors, *layer, updated)
             vectors, updated = updated, vectors
         return vectors[places]
 
@@ -54,14 +55,13 @@ class Encoder:
 
 
 @compiled
-def _convolve(vectors: Floats, size: int, panels: Floats, gain: Floats, shift: Floats, updated: Floats) -> None:
-    """A layer of `MaxoutWindowEncoder` over all but the ends of `size` tokens: maxout, layer norm and residual."""
+def _convolve(vectors: Floats, weights: Floats, bias: Floats, gain: Floats, shift: Floats, updated: Floats) -> None:
+    """A layer of `MaxoutWindowEncoder` over all but the first and last token: maxout, layer norm and residual."""
     width = len(gain)
-    pieces, best = output_for(_BLOCK, panels), np.empty(width, np.float32)
-    for first in range(0, size - 2, _BLOCK):
-        rows = min(_BLOCK, size - 2 - first)
-        multiply(vectors, first, rows, panels, pieces)
-        for row in range(rows):
+    best = np.empty(width, np.float32)
+    for first in range(0, len(vectors) - 2, _BLOCK):
+        pieces = affine(vectors[first : first + _BLOCK + 2], weights, bias)
+        for row in range(len(pieces)):
             one, two, three = pieces[row, :width], pieces[row, width:], pieces[row, 2 * width :]
             total = squares = np.float32(0)
             for unit in range(width):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dcse_dist.parsing.spacy_parser.affine import ROWS, Floats, apply, multiply, output_for, pack
+from dcse_dist.parsing.fast_spacy.affine import Floats, affine
 from dcse_dist.runtime.compiled import compiled, inlined
 
 _KINDS = "SDLRB"  # the first letters of spaCy's names for the moves
@@ -20,11 +20,10 @@ class ArcFinder:
     def __init__(self, parser: Any) -> None:
         narrow = parser.model.get_ref("tok2vec").layers[-1]
         lower, upper = parser.model.get_ref("lower"), parser.model.get_ref("upper")
-        self._narrow = pack(narrow.get_param("W"), narrow.get_param("b"))
+        self._narrow = narrow.get_param("W").copy(), narrow.get_param("b").copy()
         slots, _, _, inputs = lower.get_param("W").shape  # (slot, unit, maxout piece, input)
-        terms = lower.get_param("W").swapaxes(1, 2).reshape(-1, inputs)
         self._weights = (
-            pack(terms, np.zeros(len(terms))),
+            lower.get_param("W").swapaxes(1, 2).reshape(-1, inputs).copy(),
             lower.get_param("pad")[0].swapaxes(1, 2).reshape(slots, -1).copy(),
             lower.get_param("b").T.flatten(),
             upper.get_param("W").T.copy(),
@@ -36,7 +35,7 @@ class ArcFinder:
 
     def find(self, vectors: Floats, bounds: list[int]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Each token's head, as an offset that is 0 at a root, and its index in `labels`."""
-        tokens = np.pad(apply(vectors, self._narrow), [(0, ROWS), (0, 0)])
+        tokens = affine(vectors, *self._narrow)
         offsets, moves = np.zeros(len(vectors), np.int64), np.full(len(vectors), len(self._kinds))
         _search(tokens, np.array(bounds), *self._weights, self._kinds, offsets, moves)
         return offsets, moves
@@ -46,7 +45,7 @@ class ArcFinder:
 def _search(
     tokens: Floats,
     bounds: np.ndarray,
-    lower: Floats,  # packed: from a token to what it adds to the hidden layer in each slot
+    lower: Floats,  # (slot and unit, input): what a token adds to the hidden layer in each slot
     empty: Floats,  # (slot, unit): what an empty slot adds
     hidden_bias: Floats,
     upper: Floats,  # (unit, move)
@@ -56,7 +55,7 @@ def _search(
     moves: np.ndarray,
 ) -> None:
     size = len(tokens)
-    terms = output_for(np.max(bounds[1:] - bounds[:-1]), lower)
+    no_bias = np.zeros(len(lower), np.float32)
     # The last item of each, which index -1 reaches, stands for no word.
     left_child, right_child, right_sibling = np.full(size + 1, -1), np.full(size + 1, -1), np.full(size + 1, -1)
     opens, returned = np.zeros(size + 1, np.bool_), np.zeros(size + 1, np.bool_)
@@ -66,7 +65,7 @@ def _search(
 
     for passage in range(len(bounds) - 1):
         start, end = bounds[passage], bounds[passage + 1]
-        multiply(tokens, start, end - start, lower, terms)
+        terms = affine(tokens[start:end], lower, no_bias)
         top, front = 2, 1
         for word in range(end - 1, start - 1, -1):
             front += 1
