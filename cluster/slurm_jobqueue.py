@@ -66,7 +66,7 @@ def main() -> int:
 
 def _memory(run: list[str]) -> str:
     settings = resolve(job_of(build_parser().parse_args(["run", *run])).chosen)
-    return f"{ParserOptions(settings.parser, settings.coreference).needs.gibibytes + _SPARE_GIBIBYTES}GiB"
+    return f"{ParserOptions.of(settings).needs.gibibytes + _SPARE_GIBIBYTES}GiB"
 
 
 def _closed_to_others(private: Path) -> dask.config.set:

@@ -77,6 +77,7 @@ class Settings:
     skip_unreadable: bool = _setting(False, "input", bool, "go on without files that cannot be read")
     parser: str = _setting("spacy", "input", ("spacy", "stanza"), "for input that is not parsed yet")
     coreference: str = _setting("rules", "input", ("rules", "neural"), "neural is stanza's model")
+    parser_model: str | None = _setting(None, "input", str, "another English spaCy pipeline, by name or path, such as en_core_web_trf")  # noqa: E501
 
     unit: str = _setting("clause", "events", ("sentence", "clause"), "what an event is")
     max_gap: int = _setting(2, "events", int, "events of the protagonist that may lie between the two; in a log 0 unless given")  # noqa: E501
@@ -150,6 +151,9 @@ def resolve(chosen: Mapping[str, Any]) -> Settings:
         },
         "--coreference neural needs --parser stanza": (
             settings.coreference == "neural" and settings.parser != "stanza"
+        ),
+        "--parser-model names a spaCy pipeline: leave out --parser stanza": (
+            settings.parser_model and settings.parser == "stanza"
         ),
         "--bandwidth needs --kernel gaussian or laplacian": settings.bandwidth and settings.kernel == "cosine",
         "--bandwidth must be from 0.01 to 100: it is a distance between vectors of length 1": (

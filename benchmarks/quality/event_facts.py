@@ -21,7 +21,8 @@ from dcse_dist.events.clauses import ACTUAL
 from dcse_dist.events.finding import Event, EventOptions, find_events
 from dcse_dist.events.narration import Telling
 from dcse_dist.parsing.child import finish
-from dcse_dist.parsing.models import spacy_folder
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, model_folder
+from dcse_dist.parsing.spacy_parser.repairs import mended
 from dcse_dist.parsing.spacy_parser.sentences import read_sentences
 
 Place = tuple[int, int]  # a sentence and a word
@@ -34,14 +35,14 @@ SELECTIONS: dict[str, Callable[[Event], bool]] = {
 
 def excerpts(data: Path, split: str) -> Iterator[tuple[list[Sentence], set[Place]]]:
     """Each excerpt's trees and marked words. By name, the files go to development and test by turns."""
-    nlp = spacy.load(spacy_folder(), exclude=["ner", "senter"])
+    nlp = spacy.load(model_folder(DEFAULT_MODEL), exclude=["ner", "senter"])
     for path in sorted(data.glob("litbank/events/*.tsv.gz"))[SPLITS.index(split) :: 2]:
         blocks = gzip.decompress(path.read_bytes()).decode().strip().split("\n\n")
         tables = [[line.split("\t") for line in block.strip("\n").split("\n")] for block in blocks if block.strip()]
         docs = (
             Doc(nlp.vocab, [row[0] for row in rows], sent_starts=[row is rows[0] for row in rows]) for rows in tables
         )
-        sentences = [sentence for doc in nlp.pipe(docs) for sentence in read_sentences(doc, 0)]
+        sentences = [mended(sentence) for doc in nlp.pipe(docs) for sentence in read_sentences(doc)]
         assert len(sentences) == len(tables)
         places = ((number, word) for number, rows in enumerate(tables) for word in range(len(rows)))
         yield (

@@ -90,7 +90,8 @@ def build_parser() -> argparse.ArgumentParser:
     tales.add_argument(
         "--mirror", metavar="URL", help="a mirror of Project Gutenberg (default: https://gutenberg.pglaf.org)"
     )
-    _add_settings(things.add_parser("model", help="the parser's model, for offline nodes"), {"parser", "coreference"})
+    model = things.add_parser("model", help="the parser's model, for offline nodes")
+    _add_settings(model, {"parser", "coreference", "parser_model"})
     return parser
 
 

@@ -81,7 +81,8 @@ def _job(values: dict[str, Any], folder: Path) -> Job:
         chosen[name] = place(name, chosen[name])
     if not chosen.get("prior", "builtin:").startswith("builtin:"):
         chosen["prior"] = place("prior", chosen["prior"])
-    if "vectors" in chosen and ("/" in chosen["vectors"] or (folder / chosen["vectors"]).exists()):
-        chosen["vectors"] = place("vectors", chosen["vectors"])
+    for name in chosen.keys() & {"vectors", "parser_model"}:
+        if "/" in chosen[name] or (folder / chosen[name]).exists():
+            chosen[name] = place(name, chosen[name])
     paths = tuple(place("inputs", item) for item in (inputs if isinstance(inputs, list) else [inputs]))
     return Job(paths, output, donor, chosen)

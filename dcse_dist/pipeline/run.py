@@ -100,7 +100,7 @@ def _run_stage(stage: Stage, context: StageContext, record: RunRecord) -> Outcom
 def default_workers(prepared: Prepared, steps: list[Step]) -> int:
     settings = prepared.settings
     parses = any(step.stage.name == "parse" and step.has_work for step in prepared.wanted(steps))
-    return parser_workers(ParserOptions(settings.parser, settings.coreference) if parses else ParserOptions())
+    return parser_workers(ParserOptions.of(settings) if parses else ParserOptions())
 
 
 def _headline(stage: Stage, counts: Mapping[str, int]) -> str:

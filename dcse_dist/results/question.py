@@ -19,7 +19,7 @@ from dcse_dist.events.pairing import Pair
 from dcse_dist.events.single import single_event
 from dcse_dist.events.syntax import Syntax
 from dcse_dist.mining.rules.families import Meaning, meaning_of
-from dcse_dist.parsing.short import parse_short
+from dcse_dist.parsing.isolation import parse_short
 from dcse_dist.results.saved import SavedModel
 from dcse_dist.runtime.store.schemas import EVENT
 

@@ -16,6 +16,7 @@ from dcse_dist.model.items import kind_of
 from dcse_dist.model.items.kind import Kind, Reading
 from dcse_dist.model.scorer import link_scores, whole_scores
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
+from dcse_dist.parsing.spacy_models import find_model
 from dcse_dist.results.stored_model import load_model
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
@@ -41,8 +42,10 @@ class SavedModel:
             )
         if not kind_of(model.settings.items).is_text:
             return cls(model, found, None)
-        parser = ParserOptions(model.parser["parser"])  # a single sentence needs no neural coreference
-        fitted_with = ParserOptions(model.parser["parser"], model.parser["coreference"])
+        pipeline = model.parser.get("parser_model")
+        pipeline = pipeline if pipeline and find_model(pipeline) else None  # the default stands in for a missing one
+        parser = ParserOptions(model.parser["parser"], "rules", pipeline)  # one sentence needs no neural coreference
+        fitted_with = ParserOptions(model.parser["parser"], model.parser["coreference"], pipeline)
         ensure_model(fitted_with, log)
         if "checksum" in model.parser and (own := model_identity(fitted_with))["checksum"] != model.parser["checksum"]:
             then, now = ("{name} {version} ({checksum:.12})".format(**identity) for identity in (model.parser, own))
