@@ -11,6 +11,7 @@ import pyarrow as pa
 from dcse_dist.corpus.document import Document, Rejected, Skipped
 from dcse_dist.corpus.files import shown_path
 from dcse_dist.corpus.groups.duplicates import BANDS, band_keys
+from dcse_dist.corpus.groups.names import NAMES, name_keys
 from dcse_dist.corpus.inputs import Bundle, InputFile, size_and_stamp
 from dcse_dist.corpus.read import ReadOptions, read_file
 from dcse_dist.corpus.rejections import write_rejected
@@ -33,7 +34,8 @@ CHUNK = pa.schema(
     ]
 )
 KEY_COLUMNS = ("text", *(f"band{band}" for band in range(BANDS)))
-KEYS = pa.schema(dict.fromkeys(KEY_COLUMNS, pa.uint64()))
+NAME_COLUMNS = tuple(f"name{rank}" for rank in range(NAMES))
+KEYS = pa.schema(dict.fromkeys(KEY_COLUMNS, pa.uint64()) | dict.fromkeys(NAME_COLUMNS, pa.uint32()))
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def scan(task: Scan) -> Receipt:
 
 def _scan(task: Scan, output: Output) -> None:
     chunks = output.notes["chunks"] = []
-    keys: list[np.ndarray] = [np.zeros((0, len(KEY_COLUMNS)), np.uint64)]
+    keys: list[np.ndarray] = [np.zeros((0, len(KEYS)), np.uint64)]
     documents: list[Document] = []
     rejected: list[tuple[str, Rejected]] = []
     first, characters = FIRST_CHUNK_CHARACTERS if len(task.bundle.files) == 1 else CHUNK_CHARACTERS, 0
@@ -78,7 +80,8 @@ def _scan(task: Scan, output: Output) -> None:
     def flush() -> None:
         name, texts = f"{task.bundle.key}-{len(chunks):05}", [document.text for document in documents]
         output.write_table(chunk_file(name), _table(documents, ids := hash_texts(texts)), CHUNK)
-        keys.append(np.column_stack([ids, np.stack([band_keys(text) for text in texts])]))
+        names = [name_keys("" if one.is_pair or one.sentences == [] else one.text) for one in documents]  # prose only
+        keys.append(np.column_stack([ids, list(map(band_keys, texts)), names]))
         chunks.append([name, len(texts), characters, any(document.sentences is None for document in documents)])
 
     found = itertools.chain.from_iterable(_read(file, task.options, output, rejected) for file in task.bundle.files)
@@ -98,7 +101,7 @@ def _scan(task: Scan, output: Output) -> None:
         flush()
     for file in task.bundle.files:
         _require_unchanged(file)
-    output.write_table(keys_file(task.bundle.key), pa.table(list(np.concatenate(keys).T), KEY_COLUMNS), KEYS)
+    output.write_table(keys_file(task.bundle.key), pa.table(list(np.concatenate(keys).T), KEYS.names), KEYS)
     write_rejected(output, "read", task.bundle.key, rejected)
 
 

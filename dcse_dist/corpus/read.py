@@ -27,7 +27,7 @@ from dcse_dist.errors import InputError
 
 __all__ = ["ReadOptions", "read_file", "read_pair_table"]
 
-REVISION = 3  # raise it when the same file gives other documents
+REVISION = 4  # raise it when the same file gives other documents
 
 Item = Document | Rejected | Skipped
 

@@ -2,8 +2,10 @@
 
 import io
 import json
+import random
 import tarfile
 import zipfile
+from itertools import islice, product
 from string import ascii_uppercase
 
 import pyarrow as pa
@@ -263,3 +265,18 @@ def xlsx(sheets):
             "xl/sharedStrings.xml": "<sst>{}</sst>".format("".join(f"<si><t>{text}</t></si>" for text in strings)),
         }
     )
+
+
+def made_up_names(count):
+    return ["".join(letters).title() for letters in islice(product("bdfgklmnprst", "aeiou", repeat=2), count)]
+
+
+def chapters(books, each):
+    """For each book, texts that name most of its own eight people, among words that no two texts share."""
+    rng, names = random.Random(0), made_up_names(8 * books)
+
+    def chapter(people):
+        named = [name for name in rng.sample(people, 7) for _ in range(rng.randint(2, 5))]
+        return " ".join(f"w{rng.getrandbits(30)} then {name} left." for name in named)
+
+    return [[chapter(names[8 * book : 8 * book + 8]) for _ in range(each)] for book in range(books)]

@@ -9,11 +9,12 @@ from dcse_dist import open_run
 from dcse_dist.corpus.inputs import InputFile, bundle_files
 from dcse_dist.runtime.store.folder import DamagedError
 from tests.corpora import differences, read_table, story
+from tests.corpus.samples import chapters
 from tests.pipeline.test_changes import stamps
 
 
-def write_books(path, chapters):
-    rows = ({"Book": f"b{n % 4}" if n % 10 else None, "text": f"Chapter {n} of some book."} for n in range(chapters))
+def write_books(path, count):
+    rows = ({"Book": f"b{n % 4}" if n % 10 else None, "text": f"Chapter {n} of some book."} for n in range(count))
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
 
@@ -26,8 +27,8 @@ def groups_by_book(run):
 
 
 def test_a_group_column_joins_documents_and_the_groups_keep_their_ids(run, tmp_path):
-    for name, chapters in (("few", 20), ("more", 60)):
-        source = write_books(tmp_path / f"{name}.jsonl", chapters)
+    for name, count in (("few", 20), ("more", 60)):
+        source = write_books(tmp_path / f"{name}.jsonl", count)
         run(source, "-o", tmp_path / name, "--until", "read", "--group-column", "book")
     few, more = groups_by_book(tmp_path / "few"), groups_by_book(tmp_path / "more")
     assert (len(few.pop(None)), len(more.pop(None))) == (2, 6)
@@ -82,3 +83,15 @@ def test_a_table_with_a_missing_part_is_not_returned(finished, table):
     max((finished / table).iterdir()).unlink()
     with pytest.raises(DamagedError, match=rf"{table} is damaged \(it has \d+ of its \d+ files"):
         open_run(finished).table(table)
+
+
+def test_chapters_are_grouped_by_their_names_unless_a_column_is_given(run, tmp_path):
+    rows = [{"Book": book, "text": text} for book, texts in enumerate(chapters(books=20, each=4)) for text in texts]
+    for part in range(2):
+        (tmp_path / f"{part}.jsonl").write_text("\n".join(map(json.dumps, rows[part::2] + rows[:3])))
+    arguments = (tmp_path / "0.jsonl", tmp_path / "1.jsonl", "-o", tmp_path / "run", "--until", "read")
+    assert "80 documents were grouped" in run(*arguments)
+    groups = groups_by_book(tmp_path / "run").values()
+    assert set(map(len, groups)) == {1} and len(set.union(*groups)) == 20
+    assert "were grouped" not in run(*arguments, "--group-column", "id", "--overwrite")
+    assert set(map(len, groups_by_book(tmp_path / "run").values())) == {4}

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import csr_array
 
-from dcse_dist.corpus.chunks import CHUNK, KEY_COLUMNS, chunk_file, keys_file
+from dcse_dist.corpus.chunks import CHUNK, KEY_COLUMNS, KEYS, NAME_COLUMNS, chunk_file, keys_file
 from dcse_dist.corpus.groups.duplicates import band_links, group_labels
+from dcse_dist.corpus.groups.names import LEADING, linked_labels, name_links, spanning
 from dcse_dist.corpus.records import matching_columns
 from dcse_dist.corpus.tables.catalogue import Fields, described
 from dcse_dist.errors import InputError
@@ -20,8 +22,9 @@ from dcse_dist.runtime.store.partitions import Output, Receipt, Store
 from dcse_dist.runtime.store.recipes import Recipe
 
 GROUPS_FILE = "work/read/groups.parquet"  # for each document of the scans, in order: whether it `stays`, its `group`
-_KEYS_A_TASK = 2**24
-_MOST_NAMES = 30
+_BY_NAMES, _KEPT_APART = "documents grouped by shared names", "documents that share names with too many to be one group"
+_KEYS_A_TASK, _NAMED_A_TASK = 2**24, 2**20
+_MOST_FIELDS = 30
 _NONE = np.iinfo(np.uint64).max
 
 
@@ -30,11 +33,20 @@ class _Chunk(NamedTuple):
     fields: Fields
 
 
+class _Part(NamedTuple):
+    number: int
+    of: int
+
+
+_Task = list[str] | _Chunk | _Part  # some columns of all the keys; a chunk's values; some of the names
+
+
 class _Found(NamedTuple):
     ids: np.ndarray = np.zeros(0, np.uint64)  # of the texts
     links: np.ndarray = np.zeros((0, 2), np.int64)  # between near-duplicates
     values: np.ndarray = np.zeros(0, np.uint64)  # hashes of the documents' values of the column
-    names: tuple[str, ...] = ()  # some fields that the documents have
+    fields: tuple[str, ...] = ()  # some that the documents have
+    stories: csr_array | None = None  # links between documents that share names
 
     def added(self, other: "_Found") -> "_Found":
         """Bands mostly repeat each other's links, so a document keeps only one, to the first of its group."""
@@ -43,7 +55,9 @@ class _Found(NamedTuple):
             labels = group_labels(int(links.max()) + 1, [links])
             links = np.column_stack([np.arange(len(labels)), labels])[labels != np.arange(len(labels))]
         ids, values = np.concatenate([self.ids, other.ids]), np.concatenate([self.values, other.values])
-        return _Found(ids, links, values, tuple(sorted({*self.names, *other.names})[:_MOST_NAMES]))
+        parts = [part for part in (self.stories, other.stories) if part is not None]
+        stories = spanning(reduce(csr_array.maximum, parts)) if parts else None
+        return _Found(ids, links, values, tuple(sorted({*self.fields, *other.fields})[:_MOST_FIELDS]), stories)
 
 
 def find_groups(
@@ -56,31 +70,42 @@ def find_groups(
 ) -> Receipt:
     """The partition of `GROUPS_FILE`. `fields` has what is known of the files of each chunk, in order."""
     files = [keys_file(receipt.name.partition("/")[2]) for receipt in scans if receipt.notes["chunks"]]
-    width = max(1, _KEYS_A_TASK // sum(receipt.counts.get("records", 0) for receipt in scans))
-    tasks: list[tuple[str, ...] | _Chunk] = [KEY_COLUMNS[n : n + width] for n in range(0, len(KEY_COLUMNS), width)]
-    tasks += [_Chunk(name, known) for name, known in fields.items()] if column else []
+    records = sum(receipt.counts.get("records", 0) for receipt in scans)
+    width, parts = max(1, _KEYS_A_TASK // records), 1 + LEADING * records // _NAMED_A_TASK
+    tasks: list[_Task] = [list(KEY_COLUMNS[n : n + width]) for n in range(0, len(KEY_COLUMNS), width)]
+    tasks += [_Chunk(*chunk) for chunk in fields.items()] if column else [_Part(n, parts) for n in range(parts)]
     look, write = partial(_look, store.folder, files, column), partial(_write, column)
     return executor.ensure_sum("duplicates", store, "read/grouping", recipe, look, tasks, _Found.added, write)
 
 
-def _look(folder: Folder, files: Sequence[str], column: str | None, task: tuple[str, ...] | _Chunk) -> _Found:
-    """A task is some columns of all the `files` of keys, or one chunk."""
-    return _hash_values(folder, str(column), task) if isinstance(task, _Chunk) else _compare(folder, files, task)
+def _look(folder: Folder, files: Sequence[str], column: str | None, task: _Task) -> _Found:
+    if isinstance(task, _Chunk):
+        return _hash_values(folder, str(column), task)
+    if isinstance(task, _Part):
+        tables = (folder.read_table(file, NAME_COLUMNS, KEYS) for file in files)
+        blocks = (np.column_stack([table[name].fill_null(0) for name in NAME_COLUMNS]) for table in tables)
+        return _Found(stories=name_links(_compare(folder, files, ["text"]).ids, blocks, *task))
+    return _compare(folder, files, task)
 
 
 def _write(column: str | None, found: _Found, output: Output) -> None:
     ids, counts = found.ids, output.counts
     stays = np.zeros(len(ids), bool)
     stays[np.unique(ids, return_index=True)[1]] = True
-    groups = _smallest(group_labels(len(ids), [found.links]), ids)
+    labels = group_labels(len(ids), [found.links])
+    groups = _smallest(labels, ids)
     counts["left out: exact duplicate"] = int((~stays).sum())
     counts["near-duplicates, grouped with another"] = int((stays & (groups != ids)).sum())
+    if found.stories is not None:
+        linked, counts[_KEPT_APART] = linked_labels(labels, found.stories, stays)
+        counts[_BY_NAMES] = int((stays & (np.bincount(linked)[linked] > np.bincount(labels)[labels])).sum())
+        groups = _smallest(linked, ids)
     if column:
         if (found.values == _NONE).all():
-            known = ", ".join(f'"{name}"' for name in found.names)
+            known = ", ".join(f'"{name}"' for name in found.fields)
             raise InputError(
                 f'--group-column: no document has a value of "{column}". They have {known}. '
-                "A run from before format 2 stored no other fields: name its input files again."
+                "If an earlier version of dcse-dist read them, it stored no other fields: name the input files again."
             )
         values = np.where(stays, found.values, _NONE)
         valued = np.flatnonzero(values != _NONE)
@@ -88,10 +113,26 @@ def _write(column: str | None, found: _Found, output: Output) -> None:
         # Named after the value, so that a book keeps its side of the split when chapters are added.
         named = _smallest(labels, values)
         groups = np.where(named != _NONE, named, groups)
-        counts["groups"] = len(np.unique(groups))
         counts[f"documents without a value of {column}"] = int(stays.sum()) - len(valued)
+    counts["groups"] = len(np.unique(groups))
     table = pa.table({"stays": stays, "group": groups})
     output.write_table(GROUPS_FILE, table, table.schema)
+
+
+def how_grouped(counts: Mapping[str, int]) -> list[str]:
+    """For a summary, from the read stage's `counts`."""
+    said = []
+    if counts.get(_BY_NAMES):
+        said.append(
+            f"{counts[_BY_NAMES]:,} documents were grouped with others by the rare names that they share, as chapters "
+            f'of a book or reports of one story do. A group counts as one "document": there are {counts["groups"]:,}.'
+        )
+    if counts.get(_KEPT_APART):
+        said.append(
+            f"{counts[_KEPT_APART]:,} documents share names with too much of the corpus to be one group. They count "
+            "as several, so a rule may be the habit of one book or story. `--group-column` sets the groups."
+        )
+    return said
 
 
 def _smallest(labels: np.ndarray, ids: np.ndarray) -> np.ndarray:
@@ -120,6 +161,6 @@ def _hash_values(folder: Folder, column: str, chunk: _Chunk) -> _Found:
         values += [own[key] or "" for key in matching_columns(own, column)]
         texts.append(values[0].strip() if values else "")
         fields = [name for name, text in (own | metadata).items() if text]
-        names.update(fields[:_MOST_NAMES] if len(names) < _MOST_NAMES else ())
+        names.update(fields[:_MOST_FIELDS] if len(names) < _MOST_FIELDS else ())
     hashes = hash_texts(f"group {text}" for text in texts)
-    return _Found(values=np.where(np.array(list(map(bool, texts))), hashes, _NONE), names=tuple(sorted(names)))
+    return _Found(values=np.where(np.array(list(map(bool, texts))), hashes, _NONE), fields=tuple(sorted(names)))
