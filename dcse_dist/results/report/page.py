@@ -57,7 +57,7 @@ def render_report(
         "settings": {name: value for name, value in settings.items() if value is not None},
         "counts": counts,
         "metrics": metrics,
-        "trust": trust(metrics, counts["pair"]),
+        "trust": trust(metrics, counts),
         "verdicts": verdicts(metrics),
         "doubtful_q": DOUBTFUL_Q,
         "min_documents": MIN_DOCUMENTS,

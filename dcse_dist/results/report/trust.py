@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dcse_dist.corpus.groups.find import how_grouped
 from dcse_dist.events.groups import DIVIDED, PART_SENTENCES, PARTS
 from dcse_dist.results.reading import COLLAPSED_SHARE, FEWEST_TEST_DOCUMENTS
 
@@ -27,8 +28,9 @@ def unit_of_evidence(counts: Mapping[str, int]) -> list[str]:
     ]
 
 
-def trust(metrics: Mapping[str, Any], pair_counts: Mapping[str, int]) -> list[str]:
-    return [*unit_of_evidence(pair_counts), *_test_results(metrics)]
+def trust(metrics: Mapping[str, Any], counts: Mapping[str, Mapping[str, int]]) -> list[str]:
+    """`counts` has those of each stage."""
+    return [*how_grouped(counts["read"]), *unit_of_evidence(counts["pair"]), *_test_results(metrics)]
 
 
 def _test_results(metrics: Mapping[str, Any]) -> list[str]:
