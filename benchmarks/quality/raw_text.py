@@ -23,6 +23,7 @@ from dcse_dist.corpus.trees import build_document
 from dcse_dist.events.finding import Event, EventOptions, Telling, find_events
 from dcse_dist.events.pairing import pair_up, timelines
 from dcse_dist.parsing.spacy_parser.repairs import mended
+from dcse_dist.settings import Settings
 
 _BRACKETED = re.compile(r"\[[^\[\]]{0,30}\]")
 CAUSES = ("sentence ends", "tags", "arcs", "mentions", "rules")
@@ -39,7 +40,7 @@ class Reading:
 
     @classmethod
     def of(cls, sentences: list[Sentence]) -> "Reading":
-        places, options = _places(sentences), EventOptions()
+        places, options = _places(sentences), EventOptions(max_distance=Settings().max_distance)
         events = list(find_events(sentences, Telling.of(sentences), options, Counter()))
         pairs = pair_up(timelines(events).values(), options, Counter())
         return cls(
