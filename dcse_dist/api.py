@@ -27,7 +27,8 @@ from dcse_dist.results.query import query
 from dcse_dist.results.reading import finished_record
 from dcse_dist.results.saved import SavedModel
 from dcse_dist.results.script import script
-from dcse_dist.results.selection import conditions
+from dcse_dist.results.selection import Selection, conditions
+from dcse_dist.results.timeline import timeline
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
@@ -97,8 +98,8 @@ class Run:
         *later: str,
         preceding: bool = False,
         top: int = 10,
-        min_documents: int = 2,
-        examples: int = 0,
+        min_documents: int | None = None,
+        examples: int = 1,
         where: Where = None,
         actor: str | None = None,
     ) -> pa.Table:
@@ -107,7 +108,8 @@ class Run:
             checks.texts("event", event) + checks.texts("event", later),
             checks.flag("preceding", preceding),
         )
-        limits = {"top": checks.count("top", top), "min_documents": checks.count("min_documents", min_documents)}
+        fewest = None if min_documents is None else checks.count("min_documents", min_documents)
+        limits = {"top": checks.count("top", top), "min_documents": fewest}
         question: dict[str, Any] = _question(examples, where, actor) | limits
         return query(self._folder, self._vectors, story, preceding=preceding, **question, log=Progress().log).answers
 
@@ -125,6 +127,10 @@ class Run:
         """The events and rules that are typical of each value of a metadata field, folder, year or pronoun."""
         top = None if top is None else checks.count("top", top)
         return compare(self._folder, checks.text("by", by), top=top, **_question(examples, where, actor))
+
+    def timeline(self, actor: str, *, where: Where = None) -> pa.Table:
+        """That actor's events in order, across documents and by date where there is one."""
+        return timeline(self._folder, Selection.read(self._folder, _conditions(where), checks.text("actor", actor)))
 
     def apply(
         self,
@@ -201,15 +207,15 @@ def _job(inputs: Any, output: Location, from_run: Location | None, settings: dic
 
 
 def _question(examples: int, where: Where, actor: str | None) -> dict[str, Any]:
+    actor = None if actor is None else checks.text("actor", actor)
+    return {"examples": checks.count("examples", examples, 0), "where": _conditions(where), "actor": actor}
+
+
+def _conditions(where: Where) -> dict[str, list[str]]:
     if isinstance(where, Mapping):
         listed = {key: value if isinstance(value, list | tuple | set) else [value] for key, value in where.items()}
-        chosen = {checks.text("each key of where", key): list(map(str, values)) for key, values in listed.items()}
-    else:
-        chosen = conditions(
-            [] if where is None else checks.texts("where", where, "a mapping, or texts such as year=1900")
-        )
-    actor = None if actor is None else checks.text("actor", actor)
-    return {"examples": checks.count("examples", examples, 0), "where": chosen, "actor": actor}
+        return {checks.text("each key of where", key): list(map(str, values)) for key, values in listed.items()}
+    return conditions([] if where is None else checks.texts("where", where, "a mapping, or texts such as year=1900"))
 
 
 def _check_client(client: object) -> None:

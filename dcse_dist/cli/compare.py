@@ -8,11 +8,10 @@ from itertools import groupby
 import pyarrow as pa
 
 from dcse_dist import checks
+from dcse_dist.cli.sheet import sheet_writer
 from dcse_dist.cli.terminal import printable, quoted_passages
 from dcse_dist.results.compare.comparison import EVENT, RULE, compare
 from dcse_dist.results.compare.log_odds import FEWEST_GROUPS
-from dcse_dist.results.files.destination import file_writer
-from dcse_dist.results.files.sheets import SHEETS
 from dcse_dist.results.selection import conditions
 from dcse_dist.runtime.store.folder import Folder
 
@@ -21,7 +20,7 @@ _TOP = 10
 
 def main(arguments: Namespace) -> None:
     folder = Folder.at(arguments.run)
-    write = file_writer(Folder.at(arguments.output), SHEETS, arguments.overwrite, folder) if arguments.output else None
+    write = sheet_writer(folder, arguments)
     top = None if write or arguments.json else _TOP
     table = compare(
         folder,

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from dcse_dist import checks
-from dcse_dist.cli.terminal import printable, quotation, quoted_passages
-from dcse_dist.mining.rules import DOUBTFUL_Q, EITHER_ORDER, RESTATEMENT
-from dcse_dist.results.evidence.examples import caveat
-from dcse_dist.results.query import ATTESTED, BROADER, PREDICTED, Answer, Reply, query
-from dcse_dist.results.reading import documents_of
+from dcse_dist.cli.terminal import printable, quoted_passages, who
+from dcse_dist.results.answers import ATTESTED, BACKGROUND, BROADER, OBSERVED, WEAK, Answer
+from dcse_dist.results.query import Reply, query
 from dcse_dist.results.selection import conditions
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.runtime.store.folder import Folder
 
 _HEADINGS = {
-    ATTESTED: "Attested, with the number of documents",
-    BROADER: "Attested only for a part of that event, with the number of documents",
-    PREDICTED: "Predicted by the kernel from similar events, with the score; no rule supports these",
+    ATTESTED: "Attested beyond chance{order}, with the number of documents",
+    BACKGROUND: "Known from a large corpus and borne out here{order}, with the number of documents",
+    BROADER: "Attested only for a part of that event{order}, with the number of documents",
+    OBSERVED: "What came {side} here, the most telling first: counts with 95% intervals, and no test",
+    WEAK: "Seen together, but it could be chance, with the number of documents",
+    "predicted": "Predicted by the model from similar events, with the score; no count supports these",
 }
-_NOTED = (EITHER_ORDER, RESTATEMENT)
 
 
 def main(arguments: Namespace) -> None:
@@ -30,53 +30,57 @@ def main(arguments: Namespace) -> None:
         arguments.events,
         preceding=arguments.preceding,
         top=checks.count("top", arguments.top),
-        min_documents=checks.count("min-documents", arguments.min_documents),
+        min_documents=None
+        if arguments.min_documents is None
+        else checks.count("min-documents", arguments.min_documents),
         examples=checks.count("examples", arguments.examples, 0),
         where=conditions(arguments.where),
         actor=arguments.actor,
         log=Progress().log,
     )
     if arguments.json:
-        content = {"event": reply.events[-1], "events": reply.events, "preceding": arguments.preceding}
+        events = [event.written for event in reply.story]
+        content = {"event": events[-1], "events": events, "preceding": arguments.preceding}
+        content |= {name: getattr(reply, name) for name in ("actors", "occurrences", "nearest", "notes")}
         print(json.dumps(content | {"answers": reply.answers.to_pylist()}, indent=2))
     else:
-        print("\n".join(_lines(reply, arguments)))
+        print("\n".join(lines(reply, arguments.preceding)))
 
 
-def _lines(reply: Reply, arguments: Namespace) -> Iterator[str]:
-    yield f"What {'leads to' if arguments.preceding else 'follows'}: {printable(', '.join(reply.events))}"
-    answers, narrowed = reply.answers.to_pylist(), arguments.where or arguments.actor
-    if all(answer["kind"] == PREDICTED for answer in answers):
-        place = " of that selection" if narrowed else ""
-        yield f"No rule holds that event in {arguments.min_documents} or more documents{place} (--min-documents)."
-    if not answers and not narrowed:
-        yield "The kernel has no answer either: the run has too few rules, or the words have no vectors."
-    if len(reply.events) > 1:
-        yield from ["\nLikeliest first, with the model's score"] * bool(answers)
+def lines(reply: Reply, preceding: bool) -> Iterator[str]:
+    story = ", ".join(f"{event.phrase_of(event.written)} [{event.written}]" for event in reply.story)
+    yield f"What {'leads to' if preceding else 'follows'}: {printable(story)}"
+    yield from [f"X is {who(reply.actors)}."] * bool(reply.actors)
+    yield from map(printable, reply.notes)
+    rows = reply.answers.to_pylist()
+    for heading, answers in groupby(rows, lambda answer: _heading(answer, preceding, len(reply.story) > 1)):
+        yield f"\n{heading}"
         for answer in answers:
-            event = printable(answer["x_event" if arguments.preceding else "y_event"])
-            backing = f"  ({_rule(answer)}, in {documents_of(answer):,} documents)" if answer["rule_id"] else ""
-            yield f"  {answer['score']:>6.3g}  {event}{backing}"
+            yield _line(answer, preceding)
             yield from quoted_passages(answer["examples"])
-        return
-    for kind, group in groupby(answers, lambda answer: answer["kind"]):
-        yield f"\n{_HEADINGS[kind]}"
-        for answer in group:
-            figure = f"{answer['score']:.3g}" if kind == PREDICTED else f"{documents_of(answer):,}"
-            note = f"  ({answer['rule_kind']})" * (answer["strength"] != 0 and answer["rule_kind"] in _NOTED)
-            yield f"  {figure:>6}  {_rule(answer)}{note}{'  (could be chance)' * _is_doubtful(answer)}"
-            yield from quoted_passages(answer["examples"]) if answer["examples"] else _sentences(answer)
 
 
-def _is_doubtful(answer: Answer) -> bool:
-    return bool(answer["strength"] == 0 or (answer["q_value"] or 0) >= DOUBTFUL_Q)
+def _heading(answer: Answer, preceding: bool, of_story: bool) -> str:
+    if of_story and answer["score"] is not None:
+        return "Likeliest first, with the model's score"
+    order = "" if answer["is_ordered"] else " to go with it, in no clear order"
+    return _HEADINGS[answer["kind"]].format(order=order, side="before" if preceding else "next")
 
 
-def _rule(answer: Answer) -> str:
-    return f"{printable(answer['x_event'])} -> {printable(answer['y_event'])}"
-
-
-def _sentences(answer: Answer) -> Iterator[str]:
-    yield from (quotation(text, 300) for text in dict.fromkeys(filter(None, (answer["x_text"], answer["y_text"]))))
-    if note := caveat([answer["x_status"], answer["y_status"]]):
-        yield " " * 10 + f"(In this example, {note}.)"
+def _line(answer: Answer, preceding: bool) -> str:
+    own, other = ("y", "x") if preceding else ("x", "y")
+    notes, documents = [], answer["support"] or answer["n_documents"]
+    if answer["kind"] == OBSERVED:
+        figure = "{count:,} of {n_cases:,}".format(**answer)
+        notes.append("{share:.0%}, from {share_low:.0%} to {share_high:.0%}".format(**answer))
+        notes += [f"{answer['n_foreseen']:,} more only foreseen"] * bool(answer["n_foreseen"])
+    elif answer["score"] is not None:
+        figure = f"{answer['score']:.3g}"
+        notes += [f"a rule with {answer[f'{own}_phrase']}, in {documents} documents"] * bool(answer["rule_id"])
+    else:
+        figure = f"{documents:,}"
+        notes += [f"with {answer[f'{own}_phrase']}"] * (answer["kind"] == BROADER)
+        if answer["count"]:
+            notes.append("{count:,} of {n_cases:,} times, from {share_low:.0%} to {share_high:.0%}".format(**answer))
+    event = f"{answer[f'{other}_phrase']} [{answer[f'{other}_event']}]"
+    return f"{figure:>9} " + printable(event + f" ({'; '.join(notes)})" * bool(notes))

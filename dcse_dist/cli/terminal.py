@@ -2,14 +2,21 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 _INDENT = " " * 10
+_MOST_NAMED = 8
 
 
 def printable(text: str) -> str:
     """One line, without the characters that move a cursor, recolour a terminal or reverse the text."""
     return "".join(sign for sign in " ".join(text.split()) if unicodedata.category(sign) not in ("Cc", "Cf", "Cs"))
+
+
+def who(actors: Sequence[str]) -> str:
+    """Whom `--actor` was taken for."""
+    more = len(actors) - _MOST_NAMED
+    return printable(", ".join(actors[:_MOST_NAMED])) + f" and {more:,} more" * (more > 0)
 
 
 def quotation(text: str, most_characters: int = 2000) -> str:

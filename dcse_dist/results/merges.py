@@ -1,32 +1,22 @@
 """The analyst's table of `--merge`: labels to count as another, or to drop."""
 
-from collections.abc import Mapping
-
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from dcse_dist.corpus.cleaning import clean_paragraph
-from dcse_dist.corpus.records import Row
+from dcse_dist.corpus.records import Row, has_columns
+from dcse_dist.corpus.tables.read import open_table, read_records
 from dcse_dist.errors import InputError
-from dcse_dist.runtime.store.folder import Folder
 
-MERGES_FILE, COLUMNS = "merges.parquet", ("event", "as")
-Merges = Mapping[str, str]  # a label to the one that it counts as, or to ""
+COLUMNS = ("event", "as")
 
 
 def read_merges(path: str) -> dict[str, str]:
     """From any table that `dcse score` reads. If A is B and B is C, then A is C."""
-    from dcse_dist.corpus.tables.pair_table import read_pair_table  # slow to load, and a query needs no reader
-
     given: dict[str, str] = {}
-    table, _ = read_pair_table(path, COLUMNS)
-    for number, fields in enumerate(table.to_pylist(), 1):
-        location = f"row {number}"
-        event, target = (_label(Row(location, fields).text(column)) for column in COLUMNS)
-        if target and not event:
-            raise InputError(f'{path}, {location}: "event" is empty, so nothing can count as {target!r}')
+    for row in _rows(path):
+        event, target = (_label(row.get(column)) for column in COLUMNS)
+        if row.problem or (target and not event):
+            raise InputError(f"{path}, {row.location}: {row.problem or 'the event is empty'}")
         if event and given.setdefault(event, target) != target:
-            raise InputError(f"{path}, {location}: {event!r} has an earlier row that says otherwise")
+            raise InputError(f"{path}, {row.location}: an earlier row says something else of {event!r}. Keep one.")
     given = {event: target for event, target in given.items() if event != target}
 
     def final(event: str) -> str:
@@ -40,17 +30,15 @@ def read_merges(path: str) -> dict[str, str]:
     return {event: final(event) for event in sorted(given)}
 
 
-def _label(cell: str) -> str:
-    return " ".join("X" if word == "x" else word for word in clean_paragraph(cell).split())
+def _rows(path: str) -> list[Row]:
+    with open_table(path, COLUMNS) as (source, kind):
+        try:
+            rows = [row for row in read_records(source, kind, COLUMNS) if isinstance(row, Row)]
+        except InputError as error:  # whose advice is for a corpus
+            raise InputError(f'{str(error).partition(". Name the")[0]}. --merge needs "event" and "as".') from None
+    return [row for row in rows if row.problem or has_columns(row.fields, COLUMNS[:1])]
 
 
-def stored_merges(folder: Folder) -> dict[str, str]:
-    """Those that the run was counted with."""
-    rows = folder.read_table(MERGES_FILE).to_pylist() if folder.exists(MERGES_FILE) else []
-    return {row["event"]: row["as"] for row in rows}
-
-
-def targets(merges: Merges, *labels: pa.ChunkedArray) -> pa.ChunkedArray:
-    """For each event, what the first of its `labels` that has a row counts as; else null."""
-    sources, results = (pa.array(list(some), pa.string()) for some in (merges.keys(), merges.values()))
-    return pc.coalesce(*(results.take(pc.index_in(own, sources)) for own in labels))
+def _label(cell: object) -> str:
+    words = clean_paragraph("" if cell is None else str(cell)).split()
+    return " ".join("X" if word == "x" else word for word in words)

@@ -50,6 +50,10 @@ def fold(rules: pa.Table, top: int) -> list[dict[str, Any]]:
     return shown
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def documents_of(rule: Mapping[str, Any]) -> int:
     """Its support, or where that is null the documents with an extraction."""
     return int(rule["support"] or rule["n_documents"])

@@ -14,13 +14,14 @@ import pyarrow.compute as pc
 from dcse_dist.corpus.records import matching_columns
 from dcse_dist.errors import InputError
 from dcse_dist.mining.rules.containment import find
+from dcse_dist.results.names import Names, words_of
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import actor_ids, from_hex
 from dcse_dist.runtime.store.record import load_record
 from dcse_dist.runtime.store.schemas import TABLES
 from dcse_dist.runtime.store.tables import partitions, require_table
 
-YEAR, PRONOUN = "year", "pronoun"
+YEAR, PRONOUN, ACTOR = "year", "pronoun", "--actor"
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})?\s*\.\.\s*({_NUMBER})?")
 _LISTED, _FILES_FOR_NAMES = 20, 100
@@ -147,18 +148,25 @@ class Facets:
         return found[0]
 
     def actor(self, name: str) -> Facet:
-        """Those whose name has these words, in any letter case: "Blair" finds "Tony Blair"."""
-        pattern = re.compile(rf"(?<!\w){re.escape(_folded(name))}(?!\w)")
-
-        def matching(names: pa.ChunkedArray) -> pa.ChunkedArray:
-            found = [one for one in names.unique().drop_null().to_pylist() if pattern.search(_folded(one))]
-            return pc.if_else(pc.is_in(names, pa.array(found, pa.string())), name, None)
-
-        facet = Facet.of("actor", ((ids, matching(names)) for ids, names in self._of_actors("name")), True)
-        if not facet.values:
-            some = Facet.of("actor", islice(self._of_actors("name"), _FILES_FOR_NAMES), True).commonest()[:_LISTED]
+        """The one of that name under all its forms, or all whom it may mean. The values are their fullest names."""
+        persons = self._names_with(words_of(name)).persons(name) if words_of(name) else {}
+        if not persons:
+            some = Facet.of(ACTOR, islice(self._of_actors("name"), _FILES_FOR_NAMES), True).commonest()[:_LISTED]
             raise InputError(f"no actor is named {name!r}. Common names are {_listed(some)}.")
-        return facet
+        return self.actors(self._names_with([*words_of(name), *words_of(" ".join(persons))]).persons(name) or persons)
+
+    def actors(self, persons: Mapping[str, str]) -> Facet:
+        """From `Names.persons`."""
+        spellings, bearers = (pa.array(list(names), pa.string()) for names in (persons, persons.values()))
+        files = ((ids, pc.take(bearers, pc.index_in(names, spellings))) for ids, names in self._of_actors("name"))
+        return Facet.of(ACTOR, files, True)
+
+    def _names_with(self, words: Iterable[str]) -> Names:
+        wanted, rows = set(words), []
+        for actors in self._read("actors", "name", "pronoun"):
+            found = [one for one in actors["name"].unique().drop_null().to_pylist() if wanted & set(words_of(one))]
+            rows += actors.filter(pc.is_in(actors["name"], pa.array(found, pa.string()))).to_pylist()
+        return Names(rows)
 
     def _read(self, table: str, *columns: str) -> Iterator[pa.Table]:
         for name in partitions(self._folder, table):
@@ -197,6 +205,11 @@ class Selection:
 
     def __bool__(self) -> bool:
         return bool(self.facets)
+
+    @property
+    def actors(self) -> list[str]:
+        """Whom `--actor` was taken for, the commonest first."""
+        return [name for facet in self.facets if facet.key == ACTOR for name in facet.commonest()]
 
     def flags(self, rows: pa.Table) -> np.ndarray:
         return np.asarray(np.all([np.ones(len(rows), bool), *(one.codes_of(rows) >= 0 for one in self.facets)], axis=0))

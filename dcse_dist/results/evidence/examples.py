@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from dcse_dist.events.english.stopwords import STOP_WORDS
 from dcse_dist.mining.shares import scan
+from dcse_dist.results.labelled import kept_nodes
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.schemas import SIDES
@@ -21,7 +22,7 @@ Sorter = Callable[[pa.Table], Sequence[str | None]]  # gives the part of each ro
 ANYWHERE = ""
 
 _SPARE, _SHORT_CHARACTERS = 2, 160  # so many more than are wanted are gathered, to choose from
-_NOT_FACTS = {"general": "said in general", "possible": "only possible", "question": "asked", "command": "a command"}
+NOT_FACTS = {"general": "said in general", "possible": "only possible", "question": "asked", "command": "a command"}
 
 
 class Spot(NamedTuple):
@@ -50,13 +51,7 @@ class Example(NamedTuple):
         """From rows of events/ with their `label`, whose words are marked."""
 
         def spot(row: Mapping[str, Any], name: str) -> Spot:
-            words = set(row["label"].split()) - {"X"}
-            parents, labels = row["parents"], row["labels"]
-
-            def is_kept(node: int) -> bool:
-                return parents[node] < 0 or (not words.isdisjoint(labels[node].split()) and is_kept(parents[node]))
-
-            kept = [index for node, index in enumerate(row["indexes"]) if is_kept(node)]
+            kept = [row["indexes"][node] for node in kept_nodes(row, row["label"])]
             return Spot(row["sentence"], row["text"], kept, name, row["status"])
 
         return cls(rows[0]["doc_id"], rows[0]["group_id"], tuple(map(spot, rows, names)))
@@ -67,7 +62,7 @@ class Example(NamedTuple):
 
     @property
     def is_factual(self) -> bool:
-        return _NOT_FACTS.keys().isdisjoint([spot.status for spot in self.spots])
+        return NOT_FACTS.keys().isdisjoint([spot.status for spot in self.spots])
 
     @property
     def preference(self) -> tuple[bool, bool, int, str]:
@@ -81,7 +76,7 @@ def caveat(statuses: Sequence[str | None], events: Sequence[str] = ()) -> str:
     """Says which events the text does not give as facts. Empty if it gives all, or if that is unknown."""
     names = {1: ["the event"], 2: ["the first", "the second"]}.get(len(statuses), events)
     named = zip(names, statuses, strict=True)
-    return "; ".join(f"{name} is {_NOT_FACTS[status]}" for name, status in named if status in _NOT_FACTS)
+    return "; ".join(f"{name} is {NOT_FACTS[status]}" for name, status in named if status in NOT_FACTS)
 
 
 def find_examples(

@@ -142,12 +142,16 @@ def _steps(folder: Folder, places: Collection[Place], files: Sequence[str]) -> d
 
 
 def _names(folder: Folder, documents: Collection[str], files: Sequence[str]) -> dict[str, str]:
-    """With the title, where the metadata have one."""
     names: dict[str, str] = {}
     for name in files:
         if len(names) == len(documents):
             break
         for row in rows_with(folder, name, "doc_id", documents, ["doc_id", "name", "metadata"]).to_pylist():
-            title = dict(row.get("metadata") or ()).get("title")
-            names[row["doc_id"]] = f"{title} ({row['name']})" if title and title != row["name"] else row["name"]
+            names[row["doc_id"]] = document_name(row)
     return names
+
+
+def document_name(document: dict[str, Any]) -> str:
+    """With the title, where the metadata have one."""
+    name, title = str(document["name"]), dict(document.get("metadata") or ()).get("title")
+    return f"{title} ({name})" if title and title != name else name

@@ -15,6 +15,7 @@ from dcse_dist.mining.scripts.links import Links
 from dcse_dist.model.sharing import COLUMNS
 from dcse_dist.results.export.sharing import FEWEST_GROUPS, Sharing
 from dcse_dist.results.files.destination import exclusively, refuse_parts_of_runs, resolved
+from dcse_dist.results.files.provenance import shared_settings
 from dcse_dist.results.reading import finished_record, supported_rules
 from dcse_dist.results.stored_model import shared_model
 from dcse_dist.runtime.store.atomic import write_whole
@@ -67,7 +68,8 @@ def _require_empty(target: Folder) -> None:
 def _files(folder: Folder, attested: bool) -> _Files:
     sharing = Sharing(folder)
     model = shared_model(folder, sharing.tables("pairs", COLUMNS))
-    for name, content in replace(model, vectors=model.vectors | {"name": _base(model.vectors["name"])}).files():
+    vectors = model.vectors | {"name": os.path.basename(model.vectors["name"].rstrip("/"))}
+    for name, content in replace(model, vectors=vectors).files():
         yield f"model/{name}", content
     for name in ("metrics.json", "trace.parquet"):
         yield name, folder.read(name)
@@ -98,9 +100,4 @@ def _shared_record(record: RunRecord, rules: int, files: list[str]) -> RunRecord
     stages["report"] = StageRecord(
         {}, True, counts={"exported rules": rules}, parts=count_parts(files, files), files=files
     )
-    named = {name: _base(path) for name in ("vectors", "prior") if (path := record.settings.get(name))}
-    return replace(record, settings=record.settings | named, inputs=[], stages=stages)
-
-
-def _base(path: str) -> str:
-    return os.path.basename(path.rstrip("/"))
+    return replace(record, settings=shared_settings(record.settings), inputs=[], stages=stages)

@@ -18,6 +18,6 @@ def is_rule_file(target: Folder) -> bool:
 def export_rules(folder: Folder, target: Folder, overwrite: bool) -> int:
     """Returns their number."""
     finished_record(folder, "report")
-    write = file_writer(target, _ENCODERS, overwrite, folder)
+    write = file_writer(target, _ENCODERS, overwrite, folder, "dcse export")
     write(rules := Sharing(folder).rules(strongest_rules(folder)))
     return len(rules)

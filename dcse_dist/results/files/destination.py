@@ -8,13 +8,14 @@ from contextlib import contextmanager, suppress
 import pyarrow as pa
 
 from dcse_dist.errors import DcseError, InputError
+from dcse_dist.results.files.provenance import provenance
 from dcse_dist.runtime.store.atomic import write_whole
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.locations import storage_errors
 from dcse_dist.runtime.store.record import RECORD, load_record
 from dcse_dist.runtime.store.schemas import APPLIED_TABLES
 
-Encoders = Mapping[str, Callable[[pa.Table], bytes | pa.Buffer]]  # by suffix
+Encoders = Mapping[str, Callable[[pa.Table, Mapping[str, str]], bytes | pa.Buffer]]  # by suffix; with the provenance
 
 # NAME.parquet beside a table's folder would be read in its place.
 _PARTS_OF_A_RUN = ("model", "work", *APPLIED_TABLES, *(f"{table}.parquet" for table in APPLIED_TABLES))
@@ -26,7 +27,7 @@ def suffix_of(target: Folder) -> str:
 
 
 def file_writer(
-    target: Folder, encoders: Encoders, overwrite: bool, run: Folder, inputs: Sequence[str] = ()
+    target: Folder, encoders: Encoders, overwrite: bool, run: Folder, command: str, inputs: Sequence[str] = ()
 ) -> Callable[[pa.Table], None]:
     """For a result of `run` and of other `inputs`. The place is checked now, since the table may take hours."""
     if suffix_of(target) not in encoders:
@@ -50,7 +51,7 @@ def file_writer(
             yield
 
     def write(table: pa.Table) -> None:
-        content = encoders[suffix_of(target)](table)
+        content = encoders[suffix_of(target)](table, provenance(run, command))
         with vacant(), storage_errors("write", target.location):
             write_whole(file.location, content)
 

@@ -1,8 +1,9 @@
 """Rules as a graph for Gephi: an event is a node, and a rule an arrow."""
 
 import io
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import networkx as nx
@@ -14,8 +15,8 @@ _ON_EDGES = ("rule_id", "strength", "support", "n_documents", "n_reversed", "lif
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def _graph(write: Callable[[nx.DiGraph, io.BytesIO], None], rules: pa.Table) -> bytes:
-    graph, sink = nx.DiGraph(), io.BytesIO()
+def _graph(write: Callable[[nx.DiGraph, io.BytesIO], None], rules: pa.Table, provenance: Mapping[str, str]) -> bytes:
+    graph, sink = nx.DiGraph(name=json.dumps(provenance)), io.BytesIO()
     for rule in rules.to_pylist():
         x, y = (_NOT_XML.sub(lambda sign: f"\\u{ord(sign[0]):04x}", rule[f"{side}_event"]) for side in SIDES)
         graph.add_nodes_from((event, {"label": event}) for event in (x, y))

@@ -1,0 +1,48 @@
+"""The models that a question may need. Each is loaded when it is first used, since that is most of the wait."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dcse_dist.results.question import Asked
+from dcse_dist.results.reading import finished_record
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import load_record
+from dcse_dist.settings import APPLY
+
+if TYPE_CHECKING:
+    from dcse_dist.results.saved import SavedModel
+
+GENERAL = "builtin:fiction"
+
+
+class Models:
+    def __init__(self, folder: Folder, vectors: str | None, log: Callable[[str], None]) -> None:
+        self._folder, self._vectors, self._log = folder, vectors, log
+        self.is_fitted = not load_record(folder).is_finished(APPLY)
+        self._settings = (finished_record(folder, "report") if self.is_fitted else load_record(folder)).settings
+
+    def asked(self, text: str) -> Asked:
+        return Asked.of(self.own, text, bool(self._settings["pair_columns"]))
+
+    @cached_property
+    def own(self) -> "SavedModel":
+        """The output of `dcse apply` has none, so the built-in one stands in."""
+        from dcse_dist.results.saved import SavedModel
+
+        place = (self._folder, self._vectors) if self.is_fitted else (Folder.at(GENERAL), None)
+        return SavedModel.open(*place, self._log)
+
+    @cached_property
+    def _general(self) -> list["SavedModel"]:
+        from dcse_dist.results.stored_model import load_model
+
+        if not self.is_fitted or self._settings.get("background") == "none":
+            return []
+        model = load_model(Folder.at(GENERAL))
+        return [replace(self.own, model=model)] * (model.vectors["checksum"] == self.own.model.vectors["checksum"])
+
+    def ranking(self) -> list["SavedModel"]:
+        """The run's own, and the built-in one if it has the same vectors."""
+        return [self.own, *self._general]
