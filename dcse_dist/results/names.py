@@ -11,6 +11,7 @@ from dcse_dist.parsing.english.lexicon import HUMAN, LEGAL_FORMS, MAN, NOUN_KIND
 from dcse_dist.parsing.english.names import GIVEN_NAMES, PLACES, STATIONS, name_hint, title_length
 
 _GENDERS = {"he": MAN, "she": WOMAN}
+_LONGEST_PARTICLE = 3  # "van" is part of a name, and "tycoon" is not
 _CLEAR_SHARE = 2 / 3  # of the documents of all whom a short name may stand for
 
 
@@ -23,39 +24,38 @@ class Name:
     """One name, in all its spellings."""
 
     def __init__(self, text: str) -> None:
-        parts = words_of(text) or (text,)
-        while len(parts) > 1 and parts[-1] in LEGAL_FORMS:
+        words = text.split()
+        self.is_proper = bool(words) and not words[-1].islower() and "and" not in words  # not "Blair aide"
+        described = [place for place, word in enumerate(words) if word.islower() and len(word) > _LONGEST_PARTICLE]
+        parts = words_of(" ".join(words[described[-1] + 1 :]) if described and self.is_proper else text) or (text,)
+        self.is_firm = self.is_proper and len(parts) > 1 and parts[-1] in LEGAL_FORMS
+        while self.is_firm and len(parts) > 1 and parts[-1] in LEGAL_FORMS:
             parts = parts[:-1]
-        count = title_length(parts)
+        count = title_length(parts) * (self.is_proper and not self.is_firm)
         self.title, self.parts = parts[count - 1] if count else "", parts[count:]
-        self.key = STATIONS.get(self.title, self.title), self.parts
+        self.key = self.is_proper, STATIONS.get(self.title, self.title), self.parts
         self.spellings, self.pronouns, self.documents = Counter[str](), Counter[str](), set[str]()
-
-    @cached_property
-    def is_proper(self) -> bool:
-        """Not "police chief", nor "Blair aide", nor "Blair and Brown"."""
-        is_named = any(not spelling.rpartition(" ")[2].islower() for spelling in self.spellings or [""])
-        return is_named and "and" not in self.parts
 
     @cached_property
     def kind(self) -> Kind | None:
         """Of a person, as far as the title, the given name or the pronouns tell. Else None."""
         usual = max(self.pronouns, key=self.pronouns.__getitem__, default="")
         hints = [NOUN_KINDS.get(self.title), GIVEN_NAMES.get(self.parts[0]), _GENDERS.get(usual)]
-        if len(self.parts) > 1 and usual != "it" and PLACES.isdisjoint(self.parts):
+        if len(self.parts) > 1 and usual != "it" and not self.is_firm and PLACES.isdisjoint(self.parts):
             hints.append(name_hint(self.parts[0]))
         return min((hint for hint in hints if hint in HUMAN), key=lambda hint: hint not in (MAN, WOMAN), default=None)
 
     def may_stand_for(self, other: "Name") -> bool:
         """Whether it is a shorter way to name that person. "Miss Bennet" goes by the last name, "Jane" by any."""
-        is_thing = self.kind is None and (self.pronouns["it"] > len(self.documents) / 2 or self.parts[0] in PLACES)
-        if is_thing or not other.kind or {self.kind, other.kind} == {MAN, WOMAN} or not self.is_proper:
+        is_thing = self.is_firm or self.pronouns["it"] > len(self.documents) / 2 or self.parts[0] in PLACES
+        if not (self.is_proper and other.is_proper and other.kind) or (is_thing and not self.kind):
             return False
-        if self.title in STATIONS and other.title in STATIONS and self.key[0] != other.key[0]:
+        has_stations = self.title in STATIONS and other.title in STATIONS
+        if {self.kind, other.kind} == {MAN, WOMAN} or (has_stations and STATIONS[self.title] != STATIONS[other.title]):
             return False
-        is_part = self.parts[-1] == other.parts[-1] or (self.parts[0] == other.parts[0] and self.title not in STATIONS)
+        is_first = self.parts[0] == other.parts[0] and self.kind is not None and self.title not in STATIONS
         is_shorter = (len(self.parts), bool(self.title)) < (len(other.parts), bool(other.title))
-        return is_part and is_shorter and set(self.parts) <= set(other.parts) and other.is_proper
+        return (is_first or self.parts[-1] == other.parts[-1]) and is_shorter and set(self.parts) <= set(other.parts)
 
     def stands_beside(self, other: "Name") -> bool:
         """Whether documents mostly have both. Their coreference has then told the two apart."""
@@ -98,10 +98,12 @@ class Names:
         return {spelling: one.spellings.most_common(1)[0][0] for spelling, one in bearers if one in chosen}
 
     def _meant_by(self, text: str) -> list[Name]:
-        asked, words = Name(text), set(words_of(text))
+        asked, words = Name(text.title() if text.islower() else text), set(words_of(text))
         near = self._with_part[asked.parts[-1]]
         return (
-            [name for name in near if name.key == asked.key]
-            or [name for name in near if asked.may_stand_for(name) or name.may_stand_for(asked)]
+            [name for spelling, name in self._spelled.items() if spelling == text]
+            or [name for name in near if name.key[1:] == asked.key[1:]]
+            or [name for name in near if asked.may_stand_for(name)]
+            or [name for name in near if name.may_stand_for(asked) and self._bearers[name] is name]
             or [name for spelling, name in self._spelled.items() if words <= set(words_of(spelling))]
         )
