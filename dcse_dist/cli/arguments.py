@@ -7,7 +7,7 @@ from typing import Any
 from dcse_dist.settings import APPLY_SETTINGS, OPTIONS, PRESETS, Settings
 from dcse_dist.version import __version__
 
-_MODEL = "a run folder, an export, or builtin:fiction"
+_MODEL = "a run folder, an export, builtin:general or builtin:fiction"
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -44,8 +44,8 @@ def build_parser() -> argparse.ArgumentParser:
     query.add_argument("events", nargs="+", metavar="EVENT", help='in ordinary words, such as "he fell ill"')
     query.add_argument("--preceding", action="store_true", help="what leads to it instead")
     query.add_argument("--top", type=int, default=10, metavar="N", help="how many answers (default: 10)")
-    query.add_argument("--min-documents", type=int, default=2, metavar="N", help="the least support (default: 2)")
-    _add_question(query, examples=0)
+    query.add_argument("--min-documents", type=int, metavar="N", help="the least support (default: 2 for rules)")
+    _add_question(query, examples=1)
     _add_vectors(query)
 
     script = command("script", "the usual course of things around an event")
@@ -60,9 +60,13 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument(
         "--top", type=int, metavar="N", help="events and rules for each value (default: 10; all in a file or JSON)"
     )
-    compare.add_argument("-o", "--output", metavar="FILE", help="write the table as .csv, .xlsx or .parquet")
-    compare.add_argument("--overwrite", action="store_true", help="allow FILE to be replaced")
+    _add_file(compare)
     _add_question(compare, examples=0)
+
+    timeline = command("timeline", "an actor's events in order, across documents")
+    timeline.add_argument("run", metavar="RUN", help="a run folder, or the output of apply")
+    _add_file(timeline)
+    _add_question(timeline, examples=None, needs_actor=True)
 
     apply = command("apply", "read new documents with a saved model; the same command again resumes")
     apply.add_argument("run", metavar="RUN", help=_MODEL)
@@ -103,12 +107,18 @@ def number_or_word(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
 
-def _add_question(parser: argparse.ArgumentParser, examples: int) -> None:
+def _add_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", help="write the table as .csv, .xlsx or .parquet")
+    parser.add_argument("--overwrite", action="store_true", help="allow FILE to be replaced")
+
+
+def _add_question(parser: argparse.ArgumentParser, examples: int | None, needs_actor: bool = False) -> None:
     narrow = "only where a metadata field, folder, year or pronoun has this value; a range is written 1850..1899"
     parser.add_argument("--where", action="append", default=[], metavar="KEY=VALUE", help=narrow)
-    parser.add_argument("--actor", metavar="NAME", help="only the events of actors with this name")
-    shown = f"passages for each answer, with their documents (default: {examples})"
-    parser.add_argument("--examples", type=int, default=examples, metavar="N", help=shown)
+    parser.add_argument("--actor", required=needs_actor, metavar="NAME", help="only this actor, under any form of NAME")
+    if examples is not None:
+        shown = f"passages for each answer, with their documents (default: {examples})"
+        parser.add_argument("--examples", type=int, default=examples, metavar="N", help=shown)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 

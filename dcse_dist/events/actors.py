@@ -12,6 +12,7 @@ from dcse_dist.parsing.english.names import title_length
 _NOMINATIVES = {form: "I" if pronoun == "i" else pronoun for form, pronoun in PRONOUNS.items()}
 _THIRD_PERSON = ("he", "she", "it", "they")
 _NAME_PARTS = frozenset({"compound", "flat", "flat:name", "nmod:desc"})
+_RAREST_FORM = 0.08  # beside the commonest. A rarer one is mostly a slip: "Georgiana Darcy" for Mr. Darcy
 _LONGEST_NAME = 8  # words on each side of the head
 
 _Place = tuple[Sentence, int, int]  # a word, and its position in the document
@@ -122,9 +123,9 @@ def _fullest(names: list[list[str]], english: bool) -> str:
     """The fullest form of the name that is used most: "Tony Blair", of "Prime Minister Tony Blair" and "Mr Blair"."""
     forms = [_split_title(name) if english else ([], name) for name in names]
     usual = _commonest([name[-1] for _, name in forms])
-    title, name = max(
-        (form for form in forms if usual in form[1]), key=lambda form: (min(len(form[1]), 2), bool(form[0]))
-    )
+    uses = Counter((tuple(title), tuple(name)) for title, name in forms if usual in name)
+    common = (form for form, count in uses.most_common() if count >= _RAREST_FORM * max(uses.values()))
+    title, name = max(common, key=lambda form: (min(len(form[1]), 2), bool(form[0])))
     return " ".join(name if len(name) > 1 else title + name)
 
 
