@@ -3,6 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
+# The tests start many processes, and each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test test-slow test-lowest test-stanza test-wheel lint bench
 
@@ -30,19 +32,24 @@ test-slow: .venv/.dev setup
 	$(PIP) --no-deps dask-kubernetes
 	$(BIN)/pytest $(PARALLEL) -m slow
 
-# The quick tests on the lowest versions that pyproject.toml allows. Some of those have no build for Python 3.13.
-test-lowest: setup
-	$(PYTHON) -m venv .venv-lowest
-	$(PYTHON) .ci/lowest >.venv-lowest/constraints.txt
-	.venv-lowest/bin/python -m pip install --quiet --constraint .venv-lowest/constraints.txt --editable '.[dev]'
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/pytest $(PARALLEL)
+# An environment that falls back on .venv, so that only what differs is installed.
+.venv-%/pyvenv.cfg: .venv/.dev
+	$(PYTHON) -m venv --clear --without-pip $(@D)
+	echo $(CURDIR)/.venv/lib/python*/site-packages >$$(echo $(@D)/lib/python*/site-packages)/base.pth
 
-# In an environment of its own, so that the others stay without torch.
-test-stanza: setup
-	$(PYTHON) -m venv .venv-stanza
-	.venv-stanza/bin/python -m pip install --quiet --constraint constraints.txt torch
-	.venv-stanza/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[stanza]' hypothesis pytest
-	.venv-stanza/bin/pytest -m stanza tests/parsing
+.venv-lowest/.ready: .venv-lowest/pyvenv.cfg .ci/lowest
+	$(PYTHON) .ci/lowest >$(@D)/constraints.txt
+	$(@D)/bin/python -m pip install --quiet --no-compile --constraint $(@D)/constraints.txt --editable '.[dev]'
+	@touch $@
+
+# The quick tests on the lowest versions that pyproject.toml allows. Some of those have no build for Python 3.13.
+test-lowest: .venv-lowest/.ready setup
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/python -m pytest $(PARALLEL)
+
+# Apart from .venv, which stays without torch.
+test-stanza: .venv-stanza/pyvenv.cfg setup
+	.venv-stanza/bin/python -m pip install --quiet --no-compile --constraint constraints.txt torch --editable '.[stanza]'
+	.venv-stanza/bin/python -m pytest -m stanza tests/parsing
 
 test-wheel: .venv/.dev setup
 	bash .ci/wheel
@@ -55,4 +62,5 @@ lint: .venv/.dev
 bench: .venv/.dev setup
 	$(BIN)/python -m benchmarks.speed.sampler
 	$(BIN)/python -m benchmarks.speed.scaling
+	$(BIN)/python -m benchmarks.speed.scheduler
 	$(BIN)/python -m benchmarks.speed.parsing

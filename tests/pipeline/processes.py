@@ -12,6 +12,7 @@ from subprocess import STDOUT, Popen
 import psutil
 
 PATIENCE = 240  # seconds: the machine may be loaded, and numba's cache cold
+KILL, TERM, CTRL_C = signal.SIGKILL, signal.SIGTERM, signal.SIGINT
 
 
 def wait_until(condition, *processes):
@@ -23,6 +24,16 @@ def wait_until(condition, *processes):
         assert time.monotonic() < deadline, "".join(process.log for process in processes)
         time.sleep(0.03)
     return value
+
+
+def stop(coordinator, number):
+    # A terminal sends Ctrl-C to the whole process group.
+    (os.killpg if number == CTRL_C else os.kill)(coordinator.pid, number)
+    assert coordinator.wait() == (-KILL if number == KILL else 1), coordinator.log
+    wait_until(lambda: not coordinator.family())
+    if number != KILL:
+        assert coordinator.log.splitlines()[-1].startswith("dcse: stopped."), coordinator.log
+        assert "Traceback" not in coordinator.log
 
 
 class Process:

@@ -8,17 +8,8 @@ import pytest
 
 from dcse_dist.runtime.store.folder import Folder
 from tests.corpora import differences, read_table, story
+from tests.pipeline.folders import actions, stamps
 from tests.pipeline.processes import wait_until
-
-
-def stamps(folder, *parts):
-    """Tells a file from one that was written again, even with the same content."""
-    files = (file for part in parts or ["."] for file in (folder / part).rglob("*") if file.is_file())
-    return {str(file.relative_to(folder)): (file.stat().st_ino, file.stat().st_mtime_ns) for file in files}
-
-
-def actions(dry_run):
-    return [line.split()[1] for line in dry_run.splitlines()[:6]]
 
 
 def test_a_moved_run_has_nothing_left_to_do(run, corpus, finished, tmp_path):
@@ -27,7 +18,7 @@ def test_a_moved_run_has_nothing_left_to_do(run, corpus, finished, tmp_path):
     assert actions(run(corpus.folder, "-o", moved, "--dry-run")) == ["keep"] * 6
     assert stamps(moved) == before
     run(corpus.folder, "-o", moved)
-    assert {name for name, stamp in before.items() if stamps(moved)[name] != stamp} == {"run.json"}
+    assert {name for name, _ in before.items() - stamps(moved).items()} == {"run.json"}
 
 
 def test_an_added_file_is_the_only_one_parsed(run, corpus, reference, tmp_path):

@@ -10,8 +10,7 @@ import pytest
 
 from dcse_dist.settings import STAGES
 from tests.corpora import differences
-from tests.pipeline.processes import wait_until
-from tests.pipeline.test_kills import CTRL_C, KILL, TERM, stop
+from tests.pipeline.processes import CTRL_C, KILL, TERM, stop, wait_until
 
 pytestmark = pytest.mark.slow
 

@@ -54,6 +54,7 @@ def test_a_damaged_record_can_be_deleted(run, corpus, reference, finished):
     assert differences(finished, reference) == []
 
 
+@pytest.mark.slow
 def test_damage_during_a_run_is_an_error_that_names_the_file(
     run, launcher, cluster, corpus, model, reference, tmp_path
 ):

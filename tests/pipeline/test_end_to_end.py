@@ -1,4 +1,3 @@
-import json
 import shutil
 from itertools import product
 
@@ -6,11 +5,8 @@ import pyarrow.compute as pc
 import pytest
 
 from tests.corpora import RULES, differences, read_table, story, write_corpus
+from tests.pipeline.folders import recorded
 from tests.pipeline.processes import wait_until
-
-
-def counts(run, stage):
-    return json.loads((run / "run.json").read_text())["stages"][stage]["counts"]
 
 
 def test_the_planted_rules_come_out_on_top(reference):
@@ -34,6 +30,7 @@ def test_every_extraction_is_a_rooted_connected_subtree(reference):
     assert pruned == {"train", "test"}
 
 
+@pytest.mark.slow
 def test_two_local_workers_on_loopback_give_what_one_worker_gives(run, model, launcher, trap, tmp_path):
     corpus = write_corpus(tmp_path, stories=620)
     trap.hold("write .*/pairs/")
@@ -44,7 +41,8 @@ def test_two_local_workers_on_loopback_give_what_one_worker_gives(run, model, la
     trap.release()
     run(corpus.folder, "-o", tmp_path / "one")
     local.succeed()
-    assert counts(tmp_path / "two", "fit")["shards"] > 1
+    assert recorded(tmp_path / "two", "fit")["counts"]["shards"] > 1
+    assert recorded(tmp_path / "two", "fit")["cpu_seconds"]["tasks"] > 0
     assert differences(tmp_path / "one", tmp_path / "two") == []
     wait_until(lambda: not local.family())
 
@@ -80,7 +78,7 @@ def test_exact_duplicates_are_left_out_across_files(run, tmp_path):
     run(tmp_path / "in", "-o", tmp_path / "run", "--until", "parse")
     assert sorted(read_table(tmp_path / "run", "documents")["name"].to_pylist()) == ["one", "three", "two"]
     assert len(read_table(tmp_path / "run", "parses")) == 3 * 16
-    assert counts(tmp_path / "run", "read")["left out: exact duplicate"] == 3
+    assert recorded(tmp_path / "run", "read")["counts"]["left out: exact duplicate"] == 3
 
 
 @pytest.mark.parametrize(("bad", "status", "message"), [(2, 0, "Warning: 2 of 22"), (11, 2, "too many bad records")])

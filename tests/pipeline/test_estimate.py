@@ -9,6 +9,7 @@ import pytest
 
 from dcse_dist.pipeline.stages import pair
 from dcse_dist.settings import STAGES
+from tests.pipeline.folders import recorded
 
 TALE = "The king was old. He mounted his horse and rode off, and then he fell ill. "  # 16 words
 
@@ -44,17 +45,14 @@ def seconds(printed):
 def test_a_new_job_gets_time_memory_and_disk_and_nothing_is_written(dry_run, corpus, reference, tmp_path):
     printed = dry_run(corpus.folder, "--scheduler-file", tmp_path / "none.json")
     assert list(seconds(printed)) == [*STAGES, "in all"] and "on 100 workers" in printed
-    assert amount(printed, "pairs") == pytest.approx(counted(reference, "pair", "pairs"), rel=0.05)
+    assert amount(printed, "pairs") == pytest.approx(recorded(reference, "pair")["counts"]["pairs"], rel=0.05)
     disk = sum(file.stat().st_size for file in reference.rglob("*") if file.is_file())
     assert int(re.search(r"in all .* (\d+) MB", printed)[1]) * 1e6 == pytest.approx(disk, rel=0.5)
     assert re.search(r"[\d.]+ [MG]B of memory for this process, and [\d.]+ GB for each worker", printed)
     assert not (tmp_path / "new").exists()
 
 
-def counted(run, stage, name):
-    return json.loads((run / "run.json").read_text())["stages"][stage]["counts"][name]
-
-
+@pytest.mark.slow
 def test_a_book_is_sampled_and_the_cost_of_starting_is_not_scaled(dry_run, book, monkeypatch):
     clock, sampled, pair_up = [0.0], [], pair.STAGE.function
 

@@ -13,8 +13,8 @@ from dcse_dist.pipeline.job import load_job
 from dcse_dist.runtime.store.folder import DamagedError
 from dcse_dist.runtime.store.schemas import TABLES
 from tests.corpora import differences, read_table
+from tests.pipeline.folders import actions, stamps
 from tests.pipeline.processes import wait_until
-from tests.pipeline.test_changes import actions, stamps
 
 
 @pytest.fixture(params=["format1", "format2"])

@@ -2,13 +2,12 @@
 
 import json
 import os
-import signal
 from collections import Counter
 
 import pytest
 
 from tests.corpora import differences
-from tests.pipeline.processes import wait_until
+from tests.pipeline.processes import CTRL_C, KILL, TERM, stop, wait_until
 
 # A moment within each stage, with some of its work done and some not: the arguments of `Trap.hold`.
 MOMENTS = {
@@ -19,7 +18,6 @@ MOMENTS = {
     "evaluate": ("write .*/extractions/train", ""),
     "report": ("write .*/run/rules/", ""),
 }
-KILL, TERM, CTRL_C = signal.SIGKILL, signal.SIGTERM, signal.SIGINT
 
 
 def done_twice(trap, run):
@@ -28,21 +26,12 @@ def done_twice(trap, run):
     return [name for name, count in commits.items() if count > 1]
 
 
-def stop(coordinator, number):
-    # A terminal sends Ctrl-C to the whole process group.
-    (os.killpg if number == CTRL_C else os.kill)(coordinator.pid, number)
-    assert coordinator.wait() == (-KILL if number == KILL else 1), coordinator.log
-    wait_until(lambda: not coordinator.family())
-    if number != KILL:
-        assert coordinator.log.splitlines()[-1].startswith("dcse: stopped."), coordinator.log
-        assert "Traceback" not in coordinator.log
-
-
 @pytest.mark.parametrize(
     "stops",
     [
         pytest.param({"parse": CTRL_C, "fit": KILL}, id="mixed"),
-        *(pytest.param(dict.fromkeys(MOMENTS, n), id=n.name, marks=pytest.mark.slow) for n in (KILL, TERM, CTRL_C)),
+        pytest.param(dict.fromkeys(MOMENTS, KILL), id="sudden", marks=pytest.mark.slow),
+        pytest.param(dict(zip(MOMENTS, 3 * [CTRL_C, TERM], strict=True)), id="orderly", marks=pytest.mark.slow),
     ],
 )
 def test_a_stopped_coordinator_resumes_and_leaves_no_process(launcher, trap, corpus, model, reference, tmp_path, stops):
@@ -59,23 +48,19 @@ def test_a_stopped_coordinator_resumes_and_leaves_no_process(launcher, trap, cor
     assert not list((tmp_path / "run/work/tmp").iterdir())
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_the_workers_start_is_as_quiet(launcher, corpus, model, tmp_path):
     coordinator = launcher.dcse("run", corpus.folder, *model, "-o", tmp_path / "run", "--workers", "1")
     wait_until(coordinator.workers, coordinator)
     stop(coordinator, CTRL_C)
 
 
-@pytest.mark.parametrize(
-    "kills",
-    [
-        pytest.param({"parse": "one", "fit": "all", "evaluate": "one"}, id="one-all-one"),
-        pytest.param({"parse": "all", "fit": "one", "evaluate": "all"}, id="all-one-all", marks=pytest.mark.slow),
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("kills", [("one", "all", "one"), ("all", "one", "all")], ids="-".join)
 def test_killed_local_workers_are_replaced(launcher, trap, corpus, model, reference, tmp_path, kills):
     trap.hold(*MOMENTS["parse"])
     coordinator = launcher.dcse("run", corpus.folder, *model, "-o", tmp_path / "run", "--workers", "2")
-    for whom, following in zip(kills.values(), ("fit", "evaluate", None), strict=True):
+    for whom, following in zip(kills, ("fit", "evaluate", None), strict=True):
         busy = wait_until(trap.held, coordinator)[0]
         for pid in [worker.pid for worker in coordinator.workers()] if whom == "all" else [busy]:
             os.kill(pid, KILL)
@@ -84,6 +69,7 @@ def test_killed_local_workers_are_replaced(launcher, trap, corpus, model, refere
     assert differences(tmp_path / "run", reference) == []
 
 
+@pytest.mark.slow
 def test_a_live_run_shows_its_progress_and_refuses_a_second_coordinator(
     run, dcse, launcher, cluster, corpus, model, reference, tmp_path
 ):

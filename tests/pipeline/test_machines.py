@@ -4,10 +4,8 @@ import json
 import os
 import time
 
-import fsspec
 import pytest
 from distributed import Client, LocalCluster
-from fsspec.implementations.memory import MemoryFileSystem
 
 from dcse_dist import DcseError
 from dcse_dist.parsing.models import ParserOptions
@@ -16,10 +14,8 @@ from dcse_dist.pipeline.stages import parse
 from dcse_dist.pipeline.stages.stage import StageContext
 from dcse_dist.runtime.executor import connection
 from dcse_dist.runtime.executor.cluster import Cluster
-from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.partitions import Receipt
 from dcse_dist.runtime.store.recipes import Recipe
-from dcse_dist.runtime.store.record import record_to_continue
 from tests.corpora import read_table
 from tests.parsing import poison
 
@@ -111,28 +107,6 @@ def test_a_slow_parser_gets_smaller_partitions():
         tasks = list(parse._tasks(given, chunk, options))
         assert len({task.name for task in tasks}) == count
         assert [row for task in tasks for row in task.rows] == list(range(300))
-
-
-def test_a_folder_marker_of_an_object_store_is_an_empty_folder():
-    class Marked(MemoryFileSystem):
-        """As s3fs lists the empty object "run/" that a console makes."""
-
-        protocol = "marked"
-
-        @classmethod
-        def _strip_protocol(cls, path):
-            return path.removeprefix("marked://").rstrip("/")
-
-        def ls(self, path, detail=False):
-            return ["bucket/run/"] if self._strip_protocol(path) == "bucket/run" else []
-
-        def info(self, path):
-            if self._strip_protocol(path) != "bucket/run":
-                raise FileNotFoundError(path)
-            return {"type": "directory"}
-
-    fsspec.register_implementation("marked", Marked, clobber=True)
-    assert record_to_continue(Folder.at("marked://bucket/run")).stages == {}
 
 
 def test_text_that_is_not_english_is_named(run, tmp_path):

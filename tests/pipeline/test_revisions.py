@@ -7,7 +7,7 @@ from dcse_dist.pipeline.stages.stage import all_stages
 from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.settings import OPTIONS, STAGES
 from tests.corpora import differences
-from tests.pipeline.test_changes import actions, stamps
+from tests.pipeline.folders import actions, stamps
 
 MODEL = {"name": "stanza-en", "version": "1.15.1", "checksum": "abc"}
 RECIPE = Recipe({"parser": 1}, {"parser": "stanza"}, {"parser's model": MODEL}, {"read": "1"})

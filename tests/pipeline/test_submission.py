@@ -13,6 +13,9 @@ import dcse_dist
 from tests.corpora import differences
 from tests.pipeline.processes import wait_until
 
+pytestmark = pytest.mark.slow
+
+ROOT = Path(dcse_dist.__file__).parents[1]
 PARSING = ("write .*/parses/", "receipts/parse/")
 
 
@@ -29,12 +32,6 @@ def test_relative_paths_are_the_coordinators(dcse, cluster, corpus, reference, t
     assert not {"documents", "parses", "pairs"} & {*differences(tmp_path / "run", reference)}
 
 
-def test_too_few_workers_are_an_error(run, cluster, corpus, tmp_path):
-    waiting = ("--scheduler", cluster.address, "--workers", 2, "--timeout", 1)
-    assert "only 1 of 2 workers came" in run(corpus.folder, "-o", tmp_path, *waiting, status=1)
-
-
-@pytest.mark.slow
 def test_workers_may_all_leave_and_others_join(launcher, trap, corpus, model, reference, tmp_path):
     scheduler = launcher.scheduler()
     trap.hold(*PARSING)
@@ -56,8 +53,8 @@ def test_workers_may_all_leave_and_others_join(launcher, trap, corpus, model, re
     ("victim", "number", "message"),
     [
         ("scheduler", signal.SIGKILL, "the scheduler is gone"),
-        pytest.param("scheduler", signal.SIGSTOP, "the scheduler has not answered for 8 s", marks=pytest.mark.slow),
-        pytest.param("worker", signal.SIGKILL, "the cluster has had no workers for 8 s", marks=pytest.mark.slow),
+        ("scheduler", signal.SIGSTOP, "the scheduler has not answered for 8 s"),
+        ("worker", signal.SIGKILL, "the cluster has had no workers for 8 s"),
     ],
 )
 def test_a_lost_cluster_is_an_error(run, launcher, trap, corpus, model, reference, tmp_path, victim, number, message):
@@ -75,7 +72,6 @@ def test_a_lost_cluster_is_an_error(run, launcher, trap, corpus, model, referenc
     assert differences(tmp_path / "run", reference) == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_scheduler_that_is_lost_before_the_start_is_an_error(launcher, corpus, model, tmp_path, number):
     scheduler = launcher.scheduler()
@@ -84,7 +80,6 @@ def test_a_scheduler_that_is_lost_before_the_start_is_an_error(launcher, corpus,
     assert f"cannot reach the scheduler at {scheduler.address} within 2 s" in failure(launcher.dcse(*command))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_worker_that_is_lost_in_the_checks_is_left_out(launcher, corpus, model, tmp_path, number):
     scheduler = launcher.scheduler(environment={"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "15s"})
@@ -103,7 +98,6 @@ def package(folder, code):
     return {"PYTHONPATH": str(folder)}
 
 
-@pytest.mark.slow
 def test_a_wrong_setup_is_found_before_any_work(run, launcher, corpus, tmp_path):
     def complaint(scheduler, source=corpus.folder):
         printed = run(source, "-o", tmp_path / "run", "--scheduler", scheduler.address, status=1)
@@ -127,10 +121,6 @@ def test_a_wrong_setup_is_found_before_any_work(run, launcher, corpus, tmp_path)
     assert "Run `dcse fetch model`" in complaint(scheduler, tmp_path / "story.txt")
 
 
-ROOT = Path(dcse_dist.__file__).parents[1]
-
-
-@pytest.mark.slow
 def test_a_worker_that_cannot_see_the_run_folder_is_found(run, launcher, corpus, tmp_path):
     """To each process, /proc/self/cwd is a folder of its own, as a node's local disk is."""
     if not os.path.exists("/proc/self/cwd"):
@@ -143,25 +133,12 @@ def test_a_worker_that_cannot_see_the_run_folder_is_found(run, launcher, corpus,
     assert not (launcher.folder / "run").exists()
 
 
-@pytest.mark.slow
 def test_tls_comes_from_dasks_configuration(launcher, corpus, model, reference, tmp_path):
     if not shutil.which("openssl"):
         pytest.skip("needs openssl on PATH")
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = [
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        "-subj",
-        "/CN=dask",
-        "-keyout",
-        key,
-        "-out",
-        certificate,
-    ]
-    subprocess.run(["openssl", *request], check=True, capture_output=True)
+    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=dask"]
+    subprocess.run(["openssl", *request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
     roles = {role: {"cert": str(certificate), "key": str(key)} for role in ("scheduler", "worker", "client")}
     comm = {"require-encryption": True, "default-scheme": "tls", "tls": {"ca-file": str(certificate), **roles}}
     (tmp_path / "dask.yaml").write_text(json.dumps({"distributed": {"comm": comm}}))

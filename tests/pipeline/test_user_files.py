@@ -7,7 +7,7 @@ import pytest
 from dcse_dist import open_run
 from dcse_dist.runtime.store.folder import Folder
 from tests.corpora import differences, read_table
-from tests.pipeline.test_changes import stamps
+from tests.pipeline.folders import stamps
 
 
 def scatter(run):

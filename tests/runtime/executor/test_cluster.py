@@ -30,6 +30,12 @@ def bracket(first, second):
     return f"({first} {second})"
 
 
+def test_too_few_workers_are_an_error(cluster, monkeypatch):
+    monkeypatch.setattr(cluster, "timeout", 0)
+    with pytest.raises(DcseError, match=r"only \d of 3 workers came"):
+        cluster.wait_for_workers(3)
+
+
 def test_the_tree_halves_its_items():
     assert add_up(str, range(5), bracket) == "(((0 1) 2) (3 4))"
 

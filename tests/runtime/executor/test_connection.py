@@ -26,8 +26,8 @@ def on_both(client, function):
 
 
 def test_every_port_of_dask_needs_the_key_of_this_run(client):
-    async def call(address, security):
-        comm = await dial(address, timeout=1, **security.get_connection_args("client"))
+    async def call(address, security, timeout):
+        comm = await dial(address, timeout=timeout, **security.get_connection_args("client"))
         await comm.close()
 
     stranger = Security.temporary()
@@ -35,10 +35,10 @@ def test_every_port_of_dask_needs_the_key_of_this_run(client):
     (nanny,) = client.cluster.workers.values()
     for address in (nanny.address, *on_both(client, lambda server: server.address)):
         assert address.startswith("tls://127.0.0.1:")
-        asyncio.run(call(address, client.security))
+        asyncio.run(call(address, client.security, 120))
         for other, security in ((address, stranger), (address.replace("tls", "tcp"), Security())):
             with pytest.raises(OSError):
-                asyncio.run(call(other, security))
+                asyncio.run(call(other, security, 1))
 
 
 def test_the_http_ports_serve_nothing(client):

@@ -15,6 +15,7 @@ from dcse_dist.runtime.store.folder import DamagedError, Folder, arrays_bytes, p
 from dcse_dist.runtime.store.lease import LEASES, hold
 from dcse_dist.runtime.store.partitions import Store
 from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.runtime.store.record import record_to_continue
 
 TABLE = pa.table({"number": [1, 2]})
 
@@ -86,3 +87,25 @@ def test_arrays_are_stored_alone_and_read_without_the_argument_that_an_old_numpy
     np.savez(spoilt, masks=np.arange(3), allow_pickl3=False)
     (tmp_path / "old.npz").write_bytes(spoilt.getvalue().replace(b"allow_pickl3", b"allow_pickle"))
     assert list(Folder.at(tmp_path).read_arrays("old.npz")) == ["masks"]
+
+
+def test_a_folder_marker_of_an_object_store_is_an_empty_folder():
+    class Marked(MemoryFileSystem):
+        """As s3fs lists the empty object "run/" that a console makes."""
+
+        protocol = "marked"
+
+        @classmethod
+        def _strip_protocol(cls, path):
+            return path.removeprefix("marked://").rstrip("/")
+
+        def ls(self, path, detail=False):
+            return ["bucket/run/"] if self._strip_protocol(path) == "bucket/run" else []
+
+        def info(self, path):
+            if self._strip_protocol(path) != "bucket/run":
+                raise FileNotFoundError(path)
+            return {"type": "directory"}
+
+    fsspec.register_implementation("marked", Marked, clobber=True)
+    assert record_to_continue(Folder.at("marked://bucket/run")).stages == {}
