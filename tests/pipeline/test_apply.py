@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dcse_dist import InputError, open_run
-from tests.pipeline.test_changes import stamps
+from tests.pipeline.folders import stamps
 from tests.trials import trial
 
 STORY = ["blank", "arrest", "question", "summon", "acquit", "crock"]

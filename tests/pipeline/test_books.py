@@ -10,7 +10,7 @@ from dcse_dist import open_run
 from dcse_dist.corpus.document import Rejected
 from dcse_dist.parsing import coreference, partitions, passages
 from dcse_dist.pipeline.stages import parse
-from tests.pipeline.test_changes import stamps
+from tests.pipeline.folders import stamps
 from tests.trials import CHORES, trial
 
 SECTION = 12_000

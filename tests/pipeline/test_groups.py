@@ -10,7 +10,7 @@ from dcse_dist.corpus.inputs import InputFile, bundle_files
 from dcse_dist.runtime.store.folder import DamagedError
 from tests.corpora import differences, read_table, story
 from tests.corpus.samples import chapters
-from tests.pipeline.test_changes import stamps
+from tests.pipeline.folders import stamps
 
 
 def write_books(path, count):
