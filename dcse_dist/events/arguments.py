@@ -148,9 +148,7 @@ def _described_subject(syntax: Syntax, clause: int) -> int | None:
         return noun if syntax.xpos[clause] in ("VBG", "VBN", "VBD") else None
     # Parsers hang the gerund of "punished Nick for skipping" on Nick as readily as on the verb.
     is_object = syntax.deprels[noun] == "obj" and syntax.lemmas[mark] in valency.GERUND_PREPOSITIONS
-    if is_object and syntax.english and syntax.lemmas[syntax.heads[noun]] in valency.GERUND_CONTROL:
-        return noun
-    return None
+    return noun if is_object and is_someone(syntax.sentence, noun) else None
 
 
 def _controller(syntax: Syntax, clause: int) -> int | None:
@@ -163,13 +161,10 @@ def _controller(syntax: Syntax, clause: int) -> int | None:
         return target if is_complement else None
     lemma, mark = syntax.lemmas[head], syntax.child(clause, "mark")
     link = "" if mark is None else syntax.lemmas[mark]
-    if target is None:
-        oblique = syntax.child(head, "obl") if link == "to" and lemma in valency.OBLIQUE_CONTROL else None
-        return oblique if oblique is not None and oblique < clause and is_someone(syntax.sentence, oblique) else None
-    if target > clause:
+    if target is None or target > clause:
         return None
     if link in valency.GERUND_PREPOSITIONS:
-        controls = lemma in valency.GERUND_CONTROL or is_someone(syntax.sentence, target)
+        controls = link == "from" or is_someone(syntax.sentence, target)
     elif link == "to" and not is_complement:  # a purpose, but for "sent him to fetch water"
         controls = lemma in valency.SENDING and is_someone(syntax.sentence, target)
     elif is_complement and lemma in valency.OBJECT_CONTROL:

@@ -77,6 +77,8 @@ class Clause:
         else:
             start = min((self.subject, *syntax.children[self.subject][:1]))
             phrase = f"{syntax.word_at(start - 2)} {syntax.word_at(start - 1)}"
+            if phrase == "the time" and syntax.word_at(start - 3) == "by":
+                return "by the time"
         if phrase in cues.PHRASE_LINKS:  # however the parser took it
             return cues.PHRASE_LINKS[phrase]
         link = words[marks[0]] if marks else ""
@@ -91,24 +93,7 @@ class Clause:
         elif self.relation in ("advcl", "ccomp"):
             opening = (words[adverb] for adverb in self.adverbs if adverb < (self.subject or self.word))
             link = next((word for word in opening if word in cues.ADVERB_LINKS), "")
-        if self.governor >= 0 and words[self.governor] in cues.LINKING_HEADS and self.governor < self.word:
-            return self._through_head(syntax, link)
         return link
-
-    def _through_head(self, syntax: Syntax, link: str) -> str:
-        """The link of "the moment he came" or "in order to see", where the clause hangs on one of the link's words."""
-        head, before = syntax.words[self.governor], syntax.word_at(self.governor - 1)
-        if head == "time":
-            fits = (syntax.word_at(self.governor - 2), before) == ("by", "the")
-        elif head in ("moment", "instant", "minute"):
-            fits = before in ("the", "very") and syntax.child(self.governor, "case") is None and bool(self.tense)
-        elif head in ("case", "condition", "event", "order"):
-            fits = before in ("in", "on", "upon") or syntax.word_at(self.governor - 2) in ("in", "on")
-        elif head in ("provided", "providing", "assuming", "supposing"):
-            fits = self.relation == "ccomp" and syntax.child(self.governor, *SUBJECTS) is None
-        else:
-            fits = link == "than"
-        return cues.LINKING_HEADS[head] if fits else link
 
     def _join(self, syntax: Syntax, first: "Clause") -> None:
         self.first = first

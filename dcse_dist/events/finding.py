@@ -8,7 +8,7 @@ from itertools import compress
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.arguments import arguments, protagonists, subject_source
 from dcse_dist.events.clauses import ACTUAL, Clause
-from dcse_dist.events.english.idioms import LIGHT_VERBS
+from dcse_dist.events.english.idioms import IDIOM_NOUNS, LIGHT_VERBS
 from dcse_dist.events.english.valency import ADVERBIAL_NOUNS
 from dcse_dist.events.english.verbs import STATES
 from dcse_dist.events.narration import Telling
@@ -18,7 +18,6 @@ from dcse_dist.events.repairs import mend_inversions, mend_verbs
 from dcse_dist.events.status import status
 from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
 from dcse_dist.events.trees import ClauseWords, Mask, Tree
-from dcse_dist.events.wording import is_idiom_noun
 
 
 @dataclass(frozen=True)
@@ -153,7 +152,7 @@ def _is_empty(syntax: Syntax, root: int, actor: int, slot: str, tree: Tree) -> b
     """True of "so he did", where a light verb has nothing to carry, and of the "attention" of "paid attention"."""
     verb = syntax.lemmas[root]
     if slot == OBJECT and actor >= 0:
-        if is_idiom_noun(syntax, root, actor) or syntax.lemmas[actor] in ADVERBIAL_NOUNS:
+        if syntax.lemmas[actor] in IDIOM_NOUNS or syntax.lemmas[actor] in ADVERBIAL_NOUNS:
             return True
         if verb not in ("do", "have", "let"):
             return False

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dcse_dist.events.arguments import is_someone
 from dcse_dist.events.clauses import ACTUAL, GENERAL, PAST, PRESENT, Clause
 from dcse_dist.events.english import cues, event_nouns
-from dcse_dist.events.english.verbs import ESTABLISHING, INTENDING, INTRODUCING, RETURNING
+from dcse_dist.events.english.verbs import INTENDING, INTRODUCING, RETURNING
 from dcse_dist.events.nouns import NounEvent
 from dcse_dist.events.polarity import is_just_then, until_phrase
 from dcse_dist.events.syntax import Syntax
@@ -153,9 +153,8 @@ def _by_link(syntax: Syntax, clause: Clause, above: Clause) -> tuple[str, bool] 
         return (link, False) if is_later else None
     if clause.tense:
         return ("because", True) if link == "for" and clause.tense == PAST and clause.mood == ACTUAL else None
-    if link in cues.EARLIER_GERUND_LINKS and clause.mood == ACTUAL and syntax.lemmas[above.word] not in INTENDING:
-        return ("on" if link == "upon" else link), True
-    return ("for", True) if link == "of" and syntax.lemmas[above.word] in ESTABLISHING else None
+    is_done = clause.mood == ACTUAL and syntax.lemmas[above.word] not in INTENDING
+    return ("on" if link == "upon" else link, True) if is_done and link in cues.EARLIER_GERUND_LINKS else None
 
 
 def _has_own_time(syntax: Syntax, clause: Clause) -> bool:

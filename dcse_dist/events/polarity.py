@@ -78,8 +78,6 @@ def _by_adverb(syntax: Syntax, clause: Clause) -> str:
             elif word in cues.DENIED_ADVERBS or words[negation] == "never" or within:
                 clause.denying += (negation, adverb) if word in ("longer", "more", "once") else (negation,)
                 denial = "no longer" if word in ("longer", "more") and words[negation] == "no" else NOT
-    if not denial and (syntax.word_at(verb - 1) == "neither" or words[(clause.auxiliaries or [verb])[0]] == "cannot"):
-        return NOT
     return denial
 
 
@@ -146,8 +144,8 @@ def _denies_noun(syntax: Syntax, negation: int, noun: int) -> bool:
     lemma, relation, following = syntax.lemmas[noun], syntax.deprels[noun], syntax.word_at(negation + 1)
     if following in cues.EXCEPTING or following in ("only", "small", "little", "mean", "ordinary", "sooner"):
         return False
-    if syntax.word_at(noun + 1) in ("but", "except", "save") and syntax.heads[noun + 1] != syntax.heads[noun]:
-        return syntax.deprels[noun + 1] != "case" and not relation.startswith("nsubj")
+    if syntax.word_at(noun + 1) in ("but", "except", "save"):  # "no food but bread"
+        return False
     if relation == "obl":
         return lemma in cues.DENIED_OCCASIONS or (lemma == "time" and syntax.word_at(negation - 1) == "at")
     if syntax.words[negation] == "not" and relation == "obj":  # "took not the ring but the key"

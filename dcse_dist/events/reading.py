@@ -119,8 +119,6 @@ class Reading:
                 and syntax.child(verb, "obl:agent") is None
             ):
                 return clause.relation == "acl" or form in ("given", "named", "called")
-        if syntax.deprels[verb] == "parataxis" and clause.subject is not None and syntax.child(verb, "obj") is None:
-            return syntax.words[clause.subject] in ("you", "i") and syntax.xpos[verb] == "VBP"  # "you see"
         # "as fast as his legs could carry him"
         return (
             clause.link == "as"

@@ -143,8 +143,6 @@ def _is_asked(syntax: Syntax, clause: Clause, start: int) -> bool:
         return False
     if clause.relation not in _MAIN or clause.link:
         return False
-    if clause.above is not None and start <= clause.above.word < clause.word and clause.relation == "ccomp":
-        return syntax.lemmas[clause.above.word] in verbs.REPORTING
     # "He left, but did he pay?"
     return not any(
         syntax.deprels[child] == "conj" and syntax.is_verb(child) and Clause(syntax, child, None).is_inverted
@@ -166,8 +164,6 @@ def _is_command(syntax: Syntax, clause: Clause, ending: tuple[int, str]) -> bool
         return opens_speech and (clause.first is None or clause.first.tense != PRESENT or clause.first.mood == COMMAND)
     if syntax.word_at(opener - 1) == "," and clause.subject == opener - 2:
         return True  # "Guards, seize him"
-    if words[clause.subject] in ("somebody", "someone", "everybody", "everyone", "nobody"):
-        return not clause.auxiliaries and opens_speech
     if words[clause.subject] != "you" or not opens_speech or syntax.lemmas[verb] in verbs.STATIVE:
         return False
     ordered = above is not None and syntax.lemmas[above.word] in verbs.ORDERING and above.word > verb
@@ -226,9 +222,6 @@ def _by_adverbs(syntax: Syntax, clause: Clause) -> str:
             return GENERAL
         if clause.tense == PRESENT and not clause.perfect and (word in cues.FUTURE_TIMES or before == "next"):
             return POSSIBLE
-    if "whenever" in words[max(clause.word - 20, 0) : clause.word + 20]:
-        opened = (syntax.children[child][:1] for child in syntax.children[clause.word])
-        return GENERAL if any(words[word] == "whenever" for first in opened for word in first) else ""
     return ""
 
 

@@ -15,11 +15,11 @@ def is_needed(syntax: Syntax, word: int) -> bool:
     if syntax.upos[word] == "NUM" and word == head - 1:
         return governor in idioms.UNITS
     if relation == "obj":
-        if governor in idioms.NEED_OBJECT or (governor, lemma) in idioms.IDIOMS:
+        if governor in idioms.NEED_OBJECT or lemma in idioms.IDIOM_NOUNS:
             return True
         return (syntax.deprels[head] == "xcomp" and governor != "be") or syntax.child(head, "xcomp") is not None
     if relation == "obl":
-        if (governor, lemma) in idioms.PREPOSITIONAL_IDIOMS:
+        if governor in idioms.OBLIQUE_VERBS and lemma in idioms.OBLIQUE_NOUNS and word > head:
             return True
         link = syntax.child(word, "case")
         if link is None or not head < word:
@@ -31,7 +31,7 @@ def is_needed(syntax: Syntax, word: int) -> bool:
     if relation == "nmod":
         return governor in idioms.PARTITIVES and syntax.word_at(head + 1) == "of"
     if relation == "advmod":
-        return lemma in idioms.LIMITING_ADVERBS or (governor == "fall" and word == head + 1 and lemma == "asleep")
+        return lemma in ("asleep", "barely", "narrowly")
     if relation in _NAME_PARTS or relation == "amod":
         if syntax.word_at(word + 1) == "-" and head == word + 2:
             return True
@@ -60,12 +60,6 @@ def is_aside(syntax: Syntax, word: int) -> bool:
     if form in cues.PERIODS and (relation.startswith("obl:") or before in ("last", "next", "this", "that", "same")):
         return True
     return (syntax.word_at(word - 2) if before == "a" else before, form) in idioms.ASIDES
-
-
-def is_idiom_noun(syntax: Syntax, verb: int, word: int) -> bool:
-    """The "attention" of "paid attention" is part of the event, and no actor in it."""
-    pair = (syntax.lemmas[verb], syntax.lemmas[word])
-    return pair in (idioms.PREPOSITIONAL_IDIOMS if syntax.deprels[word] == "obl" else idioms.IDIOMS)
 
 
 def written_form(syntax: Syntax, word: int) -> str:

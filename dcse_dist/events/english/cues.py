@@ -52,22 +52,7 @@ PHRASE_LINKS = {
     "providing that": "provided",
     "soon as": "as soon as",
     "spite of": "despite",
-}
-# Words that the parser hangs a clause on, and the link that they make with it.
-LINKING_HEADS = {
-    "assuming": "provided",
-    "case": "in case",
-    "condition": "provided",
-    "event": "in case",
-    "instant": "as soon as",
-    "minute": "as soon as",
-    "moment": "as soon as",
-    "order": "to",
-    "provided": "provided",
-    "providing": "provided",
-    "sooner": "than",
-    "supposing": "provided",
-    "time": "by the time",
+    "the moment": "as soon as",
 }
 ADVERB_LINKS = words("after before once until when whenever")  # parsers often label these as adverbs
 # With a present tense and a future main clause, these too speak of the future.

@@ -18,106 +18,19 @@ CHANGED_BY_COMPLEMENT = NEED_OBJECT | words("become come fall go grow prove stan
 # These need the place too: "put his head out of the window".
 PLACING = words("lay place put set")
 
-# A verb, and the objects with which it makes one expression. Such a noun is no actor.
-IDIOMS = _pairs(
-    {
-        "bear": "child fruit grudge witness",
-        "beg": "pardon",
-        "bid": "adieu farewell goodbye night",
-        "bite": "dust lip",
-        "break": "ground heart ice news promise silence word",
-        "burst": "tear",
-        "call": "attention",
-        "cast": "doubt eye glance spell vote",
-        "catch": "breath cold eye fire glimpse hold sight",
-        "change": "hand mind subject",
-        "clap": "eye hand",
-        "clear": "throat way",
-        "close": "eye",
-        "commit": "suicide",
-        "cut": "corner",
-        "decline": "comment",
-        "do": "best bidding business duty good harm honour justice",
-        "draw": "attention breath conclusion lot rein",
-        "earn": "bread living",
-        "express": "concern doubt hope interest regret surprise",
-        "file": "lawsuit suit",
-        "find": "fault time way",
-        "gain": "access ground time weight",
-        "get": "hold",
-        "give": "birth chase cry evidence heed leave order rise thank thanks vent way word",
-        "gnash": "tooth",
-        "go": "way",
-        "hang": "head",
-        "have": "doubt effect idea impact mercy mind need patience pity place time",
-        "hold": "breath peace sway talk tongue",
-        "keep": "company eye pace promise secret silence track watch word",
-        "kick": "bucket",
-        "knit": "brow",
-        "lay": "claim eye hand hold siege",
-        "lead": "life way",
-        "lend": "ear hand",
-        "lose": "consciousness control ground head heart hope life mind patience sight temper time track way weight",
-        "make": "answer effort fun haste love mind peace progress reply room sense sign use war way",
-        "meet": "demand eye need target",
-        "nod": "head",
-        "open": "eye fire mouth",
-        "pass": "day night sentence time",
-        "pave": "way",
-        "pay": "attention compliment court heed homage respect tribute visit",
-        "pick": "quarrel",
-        "play": "part role trick",
-        "pluck": "courage",
-        "pose": "problem risk threat",
-        "prick": "ear",
-        "put": "end pressure stop",
-        "raise": "alarm concern doubt eye eyebrow question voice",
-        "recover": "breath consciousness sense",
-        "regain": "consciousness",
-        "rub": "eye hand",
-        "run": "risk",
-        "save": "life",
-        "set": "eye fire foot sail",
-        "shake": "fist hand head",
-        "shed": "blood light tear",
-        "shrug": "shoulder",
-        "shut": "eye",
-        "spend": "day night time",
-        "stamp": "foot",
-        "take": "account action advantage aim breath care charge control counsel courage effect fancy farewell flight "
-        "fright heart heed hold leave look note notice offence office pain part pity place pleasure possession "
-        "refuge revenge root seat shape shelter step time trouble turn",
-        "tear": "hair",
-        "try": "hand luck",
-        "utter": "cry word",
-        "waste": "time",
-        "wend": "way",
-        "wring": "hand",
-    }
-)
-# A verb, and the nouns after a preposition with which it makes one: "fall in love".
-PREPOSITIONAL_IDIOMS = _pairs(
-    {
-        "bear": "mind",
-        "break": "laugh laughter piece song tear",
-        "bring": "end halt life light mind world",
-        "burst": "fit flame laugh laughter song sob tear",
-        "come": "aid conclusion effect end force grief halt help life light power rescue sense sight term view",
-        "cut": "piece two",
-        "fall": "despair fit foot hand knee love passion piece rage sleep swoon",
-        "fly": "passion rage",
-        "go": "bed business effect sea sleep strike trial war work",
-        "keep": "mind touch",
-        "put": "death end flight sea shame sleep test work",
-        "rise": "foot",
-        "sentence": "death",
-        "set": "fire work",
-        "spring": "foot",
-        "start": "foot",
-        "take": "account arm bed consideration custody flight heart heel surprise task",
-        "tear": "piece",
-    }
-)
+# As an object, one of these makes one expression with its verb, and is no actor: "pay attention", "shake hands".
+IDIOM_NOUNS = words("""
+    account action advantage attention birth breath care chase comment concern consciousness control courage doubt
+    effect effort eye fault fist foot glance glimpse haste head heart heed hold hand interest leave life lip look
+    love mercy mind notice pardon part patience peace pity place possession progress refuge revenge role sail sense
+    shoulder sight silence step suicide tear temper tongue trouble use voice way word
+""")
+# So do these after a preposition, with the verbs that follow: "fall in love", "burst into tears".
+OBLIQUE_NOUNS = words("""
+    bed custody death despair effect end fire flame foot halt knee laughter life love mind piece power rage rescue
+    sea sense sleep strike tear trial war work
+""")
+OBLIQUE_VERBS = words("break bring burst come cut fall fly go keep put rise sentence set spring take tear")
 # A verb, and the prepositions without which it means another thing: "look for", "turn into".
 BOUND_PREPOSITIONS = _pairs(
     {
@@ -154,8 +67,6 @@ PERSONS = words("i me you he him she her we us they them thou thee ye")
 
 # Parsers label these as particles or as adverbs, by no rule: "lie down" must read the same either way.
 PARTICLES = words("up down out off away back in on over forth round aside")
-# Without these the verb would claim too much.
-LIMITING_ADVERBS = words("barely half narrowly")
 # Words that tie a clause to the text around it, and dates, are no part of what happened.
 CONNECTIVES = words("""
     accordingly actually afterward afterwards already also anyhow anyway certainly consequently earlier even ever

@@ -1,6 +1,8 @@
 """Words that get no vector: they say too little, and would make all trees look alike."""
 
-_WORDS = """
+from dcse_dist.parsing.english.lexicon import words
+
+STOP_WORDS = words("""
 a an the this that these those some any each every either neither all both few more most other another such
 same own no not nor only very too so than then there here now once again just also even still yet ever
 i me my mine myself we us our ours ourselves you your yours yourself yourselves thou thee thy thine ye
@@ -11,9 +13,7 @@ can could may might must shall should will would ought 's 'm 're 've 'd 'll n't 
 and or but if because as until while although though
 of at by for with about against between into onto upon through during before after above below
 to from up down in out on off over under further
-"""
-
-STOP_WORDS = frozenset(_WORDS.split())
+""")
 PLACEHOLDERS = frozenset({"X", "not"})
 CONTENTLESS = STOP_WORDS | {"X", "oneself"}  # as an event is written
 # Without a complement these say next to nothing: "X take -> X put".
@@ -22,29 +22,4 @@ LIGHT_VERBS = VAGUE_VERBS | {"be", "become", "keep", "let", "set", "use", "hold"
 STATES = frozenset({"have", "seem", "know", "want", "like", "think", "mean", "need"})  # no step of a script
 VIEWING = frozenset({"see", "hear", "find", "watch", "let", "make", "feel", "have", "behold", "observe"})
 # What people type, and an event is mostly written without.
-UNWRITTEN = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "he",
-        "she",
-        "they",
-        "i",
-        "we",
-        "you",
-        "his",
-        "her",
-        "their",
-        "my",
-        "him",
-        "them",
-        "was",
-        "were",
-        "is",
-        "are",
-        "has",
-        "had",
-        "did",
-    ]
-)
+UNWRITTEN = words("a an the he she they i we you his her their my him them was were is are has had did")

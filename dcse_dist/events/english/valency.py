@@ -55,15 +55,8 @@ OBJECT_CONTROL = words("""
 # The subject of these does it, even if the object is a person: "he promised her to come".
 SUBJECT_CONTROL = words("betray call follow join meet offer promise thank threaten use visit vow")
 SENDING = words("appoint assign bribe choose dispatch employ engage hire pay recruit select send summon train")
-# "Called on him to resign", "shouted at her to stop".
-OBLIQUE_CONTROL = words("appeal beckon call count motion plead prevail rely scream shout sign signal wait yell")
 # With a gerund, these prepositions tell what the object did or was to do: "punished Nick for skipping".
 GERUND_PREPOSITIONS = words("against for from into of with")
-# The verbs for which that holds of a thing too: "kept the boat from sinking".
-GERUND_CONTROL = words("""
-    accuse ban bar blame block charge condemn convict criticise criticize deter discourage dissuade fine forbid
-    hinder keep penalise penalize praise prevent prohibit protect punish restrain save stop sue suspect thank
-""")
 # "The day he left" and "the way she spoke" have no object.
 ADVERBIAL_NOUNS = words("""
     afternoon day evening hour instant manner minute moment month morning night occasion place reason second time
