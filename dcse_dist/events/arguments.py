@@ -3,7 +3,6 @@
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.events.english import valency
 from dcse_dist.events.syntax import OBJECT, SUBJECT, SUBJECTS, Syntax
-from dcse_dist.events.wording import is_aside
 from dcse_dist.parsing.english.lexicon import ANIMATE, PRONOUNS, RELATIVE_PRONOUNS, Kind, noun_kind
 
 _FARTHEST_CLIMB = 40  # arcs; keeps the work linear when a table was parsed as one deep sentence
@@ -32,10 +31,9 @@ def arguments(syntax: Syntax, verb: int) -> list[tuple[int, str]]:
         target = _prepositional_object(syntax, verb)
         if target is None:
             target = _relativised_object(syntax, verb)
-    agent = syntax.child(verb, "obl:agent") if passive else None
     found = [
         (subject_source(syntax, verb)[1], OBJECT if passive else SUBJECT),
-        (None if agent is None or (syntax.english and is_aside(syntax, agent)) else agent, SUBJECT),
+        (syntax.child(verb, "obl:agent"), SUBJECT),
         (syntax.child(verb, "obj") if passive else target, OBJECT),
         (syntax.child(verb, "iobj"), OBJECT),
     ]

@@ -75,8 +75,9 @@ class _Finder:
         self.unspoken = None if self.whole else telling.unspoken.get(number)
         self.reading = read_sentence(sentence, telling.english, self.whole, self.unspoken is not None)
         self.syntax = self.reading.syntax
-        in_present = number in telling.in_present
-        self.times = timings(self.syntax, self.reading.clauses, in_present) if options.order == "time" else {}
+        self.in_present = number in telling.in_present
+        self.times = timings(self.syntax, self.reading.clauses, self.in_present) if options.order == "time" else {}
+        self.may_date = bool(self.times) and telling.english and (telling.is_news or "NUM" in sentence.upos)
 
     def clause_events(self, counts: Counter[str]) -> Iterator[Event]:
         syntax, whole = self.syntax, self.whole
@@ -89,7 +90,7 @@ class _Finder:
                 continue
             timing, quoted = self.times.get(root) or Timing((root,)), bool(self.telling.quoted[self.start + root])
             doer = next((word for word, slot in actors.values() if slot == SUBJECT and word >= 0), None)
-            state = status(syntax, clause, doer, self.number in self.telling.in_present and not quoted)
+            state = status(syntax, clause, doer, self.in_present and not quoted)
             date = self._date(root, clause) if state == ACTUAL and not quoted else 0
             target = next((word for word, slot in places if slot == OBJECT), None)
             target = None if syntax.deprels[root] == "root" or not self.masks else target
@@ -119,9 +120,10 @@ class _Finder:
 
     def _date(self, word: int, clause: Clause | None) -> int:
         """In news, the first sentence tells of now, and a perfect of what came before."""
-        is_news = self.telling.is_news
-        date = date_of(self.syntax, word, is_news) if self.times and self.syntax.english else 0
-        if date or not is_news or not self.times or clause is None or not clause.tense:
+        if not self.may_date:
+            return 0
+        date = date_of(self.syntax, word, self.telling.is_news)
+        if date or not self.telling.is_news or clause is None or not clause.tense:
             return date
         return LATELY if clause.perfect else NOW * (self.number == 0 and self.times[word].cue == "text")
 

@@ -46,7 +46,7 @@ class _MainClause:
         self.follows_quote = start > 0 and quoted[start - 1]
         self.root = sentence.heads.index(-1)
         self.position, self.lemma = start + self.root, sentence.lemmas[self.root].lower()
-        self.children = self.below(self.root)
+        self.children = {sentence.deprels[child]: child for child in reversed(self.below(self.root))}
         self.subject = self.child(*SUBJECTS)
         auxiliary = self.child("aux", "aux:pass", "cop")
         self.opener = self.root if auxiliary is None else auxiliary
@@ -56,7 +56,7 @@ class _MainClause:
         return [child for child, head in enumerate(self.sentence.heads) if head == word]
 
     def child(self, *deprels: str) -> int | None:
-        return next((child for child in self.children if self.sentence.deprels[child] in deprels), None)
+        return next(map(self.children.get, filter(self.children.__contains__, deprels)), None)
 
     def is_bare(self, noun: int | None) -> bool:
         """True of "beavers" and "bark", which stand for their kind."""
@@ -88,7 +88,7 @@ def _vote(main: _MainClause) -> int:
     sentence, subject = main.sentence, main.subject
     if subject is None or sentence.upos[main.root] != "VERB" or main.lemma in verbs.STATIVE:
         return 0
-    adverbials = [child for child in main.children if sentence.deprels[child].startswith(("advmod", "obl"))]
+    adverbials = [child for child in main.below(main.root) if sentence.deprels[child].startswith(("advmod", "obl"))]
     said = {sentence.words[word].lower() for child in adverbials for word in (child, *main.below(child))}
     if said & cues.HABIT_ADVERBS or (said & cues.PERIODS and said & cues.EVERY):
         return _HABIT

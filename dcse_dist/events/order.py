@@ -46,7 +46,7 @@ def timings(syntax: Syntax, clauses: Mapping[int, Clause], in_present: bool) -> 
             found[word] = Timing((*base, word), *found[above.word][1:5])  # "had begun to weep", "after trying"
         elif cue == TEXT:
             recalls = above is not None and found[above.word].recalls
-            then = any(syntax.words[adverb] in cues.THEN for adverb in clause.adverbs)
+            then = not cues.THEN.isdisjoint(map(syntax.words.__getitem__, clause.adverbs))
             found[word] = Timing((*base, word), TEXT, -1, False, recalls, _follows(syntax, clause), then)
         elif cue in ("perfect", "earlier") and not (base and clause.link):
             found[word] = Timing((-1, word), cue, -1, True, is_main)

@@ -76,9 +76,9 @@ class Reading:
         """True of "there was a king", and of "was situated", which is "be" with an adjective."""
         syntax, verb = self.syntax, clause.word
         lemma = syntax.lemmas[verb]
-        if lemma not in verbs.STATE_PASSIVES:
-            return lemma == "be" or lemma in verbs.RELATIONS
-        return lemma in verbs.RELATIONS or (syntax.is_passive(verb) and syntax.child(verb, "obl:agent") is None)
+        if lemma == "be" or lemma in verbs.RELATIONS:
+            return True
+        return lemma in verbs.STATE_PASSIVES and syntax.is_passive(verb) and syntax.child(verb, "obl:agent") is None
 
     def _reports(self, clause: Clause) -> bool:
         syntax, verb = self.syntax, clause.word
@@ -92,19 +92,19 @@ class Reading:
         if reported is not None:
             return lemma not in verbs.DECLARING or reported < verb or syntax.child(reported, "mark") is None
         start, mark = self._marks[verb]
-        if mark == ":" or (verb - start < 4 and syntax.word_at(start - 2) in (",", "!", "?") and start > 1):
-            return syntax.word_at(start - 1) in _QUOTING or mark == ":"
+        if mark == ":" or (verb - start < 4 and syntax.word_at(start - 1) in _QUOTING):
+            return True
         return lemma in verbs.REPORTING and not self._is_deed(verb)
 
     def _is_deed(self, verb: int) -> bool:
-        """True of "told a lie", "asked for bread" and "told him to go", where nothing is reported."""
+        """True of "told a lie", "told him to go" and "did not answer", where nothing is reported."""
         syntax = self.syntax
         target = syntax.child(verb, "obj")
         if target is not None and syntax.upos[target] == "NOUN" and not is_someone(syntax.sentence, target):
             return True
-        if syntax.lemmas[verb] not in ("ask", "tell"):
+        if syntax.lemmas[verb] not in ("answer", "ask", "reply", "tell") or syntax.sentence.words[0].islower():
             return False
-        return syntax.child(verb, "xcomp") is not None or "for" in syntax.words[verb + 1 : verb + 3]
+        return syntax.child(verb, "xcomp") is not None or _QUOTING.isdisjoint(syntax.words)
 
     def _only_looks_like_event(self, clause: Clause) -> bool:
         syntax, verb = self.syntax, clause.word
@@ -112,12 +112,9 @@ class Reading:
         if clause.subject is None and not clause.auxiliaries:
             if form in verbs.PREPOSITION_FORMS and (form != "providing" or syntax.child(verb, "obj") is None):
                 return True
-            if (
-                form in verbs.LABEL_FORMS
-                and clause.above
-                and not clause.first
-                and syntax.child(verb, "obl:agent") is None
-            ):
+            if syntax.child(verb, "obl:agent") is not None:
+                return syntax.word_at(verb - 1) == "("  # "(played by Ann Lee)"
+            if form in verbs.LABEL_FORMS and clause.above is not None and clause.first is None:
                 return clause.relation == "acl" or form in ("given", "named", "called")
         # "as fast as his legs could carry him"
         return (

@@ -73,7 +73,8 @@ def status(syntax: Syntax, clause: Clause, doer: int | None, told_in_present: bo
     if clause.mood != ACTUAL or not syntax.english:
         return clause.mood
     verb, lemma = clause.word, syntax.lemmas[clause.word]
-    if not syntax.is_verb(verb) or (not told_in_present and _is_timeless(syntax, clause)):
+    is_sudden = lemma in verbs.STATES and lemma.endswith("ed")  # "was startled"
+    if not (syntax.is_verb(verb) or is_sudden) or (not told_in_present and _is_timeless(syntax, clause)):
         return GENERAL
     if lemma == "have":
         target = syntax.child(verb, "obj")
@@ -192,7 +193,8 @@ def _by_place(syntax: Syntax, clause: Clause) -> str:
         if governor in verbs.UNCERTAIN and syntax.word_at(clause.governor - 1) != "no":
             return POSSIBLE
         doubted = above.mood in (POSSIBLE, QUESTION) or bool(above.denial)
-        return POSSIBLE if doubted and governor not in verbs.FACTIVE and clause.governor == above.word else ""
+        doubted &= clause.governor == above.word and _BOUNDARIES.isdisjoint(syntax.words[above.word : clause.word])
+        return POSSIBLE if doubted and governor not in verbs.FACTIVE else ""
     is_ahead = clause.tense == PRESENT or (above.mood == POSSIBLE and _is_would(syntax, above))
     if (link in cues.TIME_LINKS or link == "so that") and above.mood in _UNREAL and is_ahead:
         return POSSIBLE
@@ -245,6 +247,7 @@ def _without_tense(syntax: Syntax, clause: Clause, above: Clause) -> str:
         return POSSIBLE
     if above.mood == COMMAND:
         return POSSIBLE
-    if clause.relation in ("csubj", "nsubj") or (above.mood == ACTUAL and link and _is_lasting(syntax, above)):
+    is_subject = clause.relation in ("csubj", "nsubj") and above.tense != PAST
+    if is_subject or (above.mood == ACTUAL and link and _is_lasting(syntax, above)):
         return GENERAL
     return above.mood

@@ -90,7 +90,7 @@ class Syntax:
 
     def _is_english_passive(self, verb: int) -> bool:
         tag, lemma, relation = self.xpos[verb], self.lemmas[verb], self.deprels[verb]
-        if self.child(verb, "nsubj:pass", "aux:pass") is not None or (tag == "VBN" and self._is_marked(verb)):
+        if self._is_marked(verb):
             return lemma not in ("come", "fall", "go", "arrive", "rise")  # "she was gone"
         if tag == "VBN" and self.lemmas[last := self.children[verb][0] if self.children[verb] else verb] == "be":
             return lemma not in INTRANSITIVE and self.words[last] not in ("'s", "’s")  # "was she hit?"

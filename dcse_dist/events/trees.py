@@ -9,15 +9,16 @@ from dcse_dist.events.english.idioms import LIGHT_VERBS, NEED_OBJECT, PARTICLES,
 from dcse_dist.events.english.valency import INTRANSITIVE
 from dcse_dist.events.syntax import OBJECT, SUBJECT, Syntax
 from dcse_dist.events.wording import is_aside, is_needed, written_form
+from dcse_dist.parsing.english import lexicon
 
 MAX_WORDS = 64  # a subtree is a 64-bit mask
 
-_OUTSIDE_CLAUSE = frozenset(
-    {"advcl", "ccomp", "acl", "parataxis", "csubj", "punct", "discourse", "vocative", "reparandum", "list", "appos"}
-)
+_OUTSIDE_CLAUSE = lexicon.words("""
+    acl acl:relcl advcl appos ccomp csubj discourse dislocated list parataxis punct reparandum vocative
+""")
 _FUNCTION_WORDS = frozenset({"case", "compound:prt", "mark", "cop", "cc", "fixed", "expl:pv"})
 _WITHOUT_VECTOR = frozenset({"PUNCT", "SYM", "PRON", "AUX", "DET"})
-_NO_ASIDES = frozenset({"case", "nsubj", "obj", "amod", "compound", "nmod:poss"})
+_PLAIN = frozenset({"case", "nsubj", "obj", "amod", "compound", "nmod:poss"})
 _PLACES = {"nsubj": 0, "obl:agent": 0, "nsubj:pass": 2, "obj": 2, "iobj": 2}  # the verb's is 1
 
 
@@ -56,49 +57,48 @@ class ClauseWords:
         self.copula = syntax.child(root, "cop") if whole else None
         self.verbal = not whole or (syntax.upos[root] == "VERB" and self.copula is None)
         self.heads, self.places = {root: -1}, {root: 1}  # a head comes before its dependants
+        self.nodes = {root: _node(syntax, root, root, self.attaches)}
+        self.particles: list[str] = []  # they are written with the verb
         waiting = [root]
         for word in waiting:
             for child in syntax.children[word] if len(waiting) <= 2 * MAX_WORDS else ():
                 if whole or not _leaves_clause(syntax, clause, child):
                     waiting.append(child)
-                    self.heads[child] = word
-                    self.places[child] = _place(syntax, child, root) if word == root else self.places[word]
-        self.nodes: dict[int, tuple[str, str, bool]] = {}
+                    self._add(child, word)
         if target is not None and target not in self.heads and syntax.english and not whole:
-            self.heads[target], self.places[target] = root, 2
             key, label, _ = _node(syntax, target, root, False)
+            self.heads[target], self.places[target] = root, 2
             self.nodes[target] = (key or label, label, syntax.lemmas[root] in NEED_OBJECT)
+
+    def _add(self, word: int, head: int) -> None:
+        syntax, root = self.syntax, self.clause.word
+        self.heads[word] = head
+        self.places[word] = _place(syntax, word, root) if head == root else self.places[head]
+        key, label, attached = self.nodes[word] = _node(syntax, word, root, self.attaches)
+        if attached and not key and self.verbal and head == root and _is_particle(syntax, word):
+            self.particles.append(label)
+            self.nodes[word] = ("", "", True)
 
     def tree(self, mask: Mask | None) -> Tree:
         """A verb's event is written in the active voice, subject first, so that "soon he was killed by the
         giant" and "the giant killed him soon" are one event."""
-        syntax, root, heads = self.syntax, self.clause.word, self.heads
-        words = self._unmasked(mask)
-        truncated = len(words) > MAX_WORDS
-        words = sorted(words[:MAX_WORDS])
+        syntax, root = self.syntax, self.clause.word
+        unmasked = self._unmasked(mask)
+        words = sorted(unmasked[:MAX_WORDS])
         if self.verbal:
             words.sort(key=self.places.__getitem__)
-        node = {word: place for place, word in enumerate(words)}
-        tree = Tree(words, [node.get(heads[word], -1) for word in words], [], [], [], truncated)
-        particles = []
-        for word in words:
-            if word not in self.nodes:
-                self.nodes[word] = _node(syntax, word, root, self.attaches)
-            key, label, attached = self.nodes[word]
-            if attached and not key and self.verbal and heads[word] == root and _is_particle(syntax, word):
-                particles.append(label)
-                label = ""
-            tree.words.append(key)
-            tree.labels.append(label)
-            tree.attached.append(attached)
+        node = dict(zip(words, range(MAX_WORDS), strict=False))
+        keys, labels, attached = map(list, zip(*map(self.nodes.__getitem__, words), strict=True))
+        parents = [node.get(self.heads[word], -1) for word in words]
+        tree = Tree(words, parents, keys, labels, attached, len(unmasked) > MAX_WORDS)
         if self.verbal:
             _write_denial(syntax, self.clause, tree, node)
-            tree.labels[node[root]] = _verb_label(syntax, self.clause, mask, particles)
+            labels[node[root]] = _verb_label(syntax, self.clause, mask, self.particles)
             if syntax.english and self.attaches:
-                _complete(syntax, root, tree, node, mask, bool(particles))
+                _complete(syntax, root, tree, node, mask, bool(self.particles))
         elif mask is not None:
             first = node.get(root if self.copula is None else self.copula, node[root])
-            tree.labels[first] = f"X {tree.labels[first]}" if mask.slot == SUBJECT else f"{tree.labels[first]} X"
+            labels[first] = f"X {labels[first]}" if mask.slot == SUBJECT else f"{labels[first]} X"
         return tree
 
     def _unmasked(self, mask: Mask | None) -> list[int]:
@@ -109,23 +109,31 @@ class ClauseWords:
         for word, head in self.heads.items():
             if head not in kept or word == mask.word:
                 continue
-            is_doer = head == root and mask.slot == SUBJECT and syntax.deprels[word] == "nsubj" and not self.whole
+            if head == root and not self.whole and _is_rival(syntax, word, mask):
+                continue
             # A reflexive stays: "X find oneself" is not "X find".
-            if not is_doer and (not entities[word] == mask.actor >= 0 or _is_reflexive(syntax, word)):
+            if not entities[word] == mask.actor >= 0 or _is_reflexive(syntax, word):
                 kept[word] = None
         return list(kept)
 
 
+def _is_rival(syntax: Syntax, word: int, mask: Mask) -> bool:
+    """True of a second subject, and of the "him" of "gave him X", which would read "give X someone"."""
+    if mask.slot == SUBJECT:
+        return syntax.deprels[word] == "nsubj"
+    return syntax.deprels[word] in ("iobj", "obj") and word < mask.word and syntax.deprels[mask.word] == "obj"
+
+
 def _place(syntax: Syntax, child: int, root: int) -> int:
     """The subject comes first, then the verb, its objects, what followed it, and last other adverbials."""
-    if syntax.deprels[child] == "obl:agent" and not syntax.is_passive(root):
-        return 3
     is_last = child < root or (syntax.deprels[child] == "advmod" and syntax.words[child].endswith("ly"))
     return _PLACES.get(syntax.deprels[child], 4 if is_last else 3)
 
 
 def _leaves_clause(syntax: Syntax, clause: Clause, word: int) -> bool:
     relation = syntax.deprels[word]
+    if relation in _PLAIN and not clause.denying and not clause.apart:
+        return False
     if relation in _OUTSIDE_CLAUSE or (":" in relation and _is_outer(relation)):
         return True
     on_root = syntax.heads[word] == clause.word
@@ -137,7 +145,7 @@ def _leaves_clause(syntax: Syntax, clause: Clause, word: int) -> bool:
         return True
     if word in clause.apart or (word in clause.denying and not clause.denial):  # "not only", "until noon"
         return True
-    if not syntax.english or relation in _NO_ASIDES or word in clause.denying:
+    if not syntax.english or relation in _PLAIN or word in clause.denying:
         return False
     if relation in ("aux", "aux:pass"):  # but for "want to be paid"
         return on_root or relation == "aux"
@@ -231,10 +239,10 @@ def _takes_clause(syntax: Syntax, verb: int) -> bool:
 
 def _complete(syntax: Syntax, root: int, tree: Tree, node: dict[int, int], mask: Mask | None, particle: bool) -> None:
     """Attach what only the whole event shows to be needed: the gift of "give X", the place of "get to"."""
-    own = [child for child in syntax.children[root] if child in node]
     if mask is not None and mask.slot == OBJECT:
-        wanted = [child for child in own if syntax.deprels[child] == "obj"]
+        wanted = [child for child in syntax.children[root] if syntax.deprels[child] == "obj" and child in node]
     elif syntax.lemmas[root] in LIGHT_VERBS and not particle:
+        own = [child for child in syntax.children[root] if child in node]
         if any(tree.attached[node[child]] and tree.labels[node[child]] for child in own):
             return
         roles = ("nsubj:pass", "obl", "advmod")

@@ -50,8 +50,6 @@ def is_aside(syntax: Syntax, word: int) -> bool:
     if relation == "advmod":
         is_phrase = syntax.word_at(word - 1) == "at" or syntax.word_at(word + 1) == "upon"  # "at last", "once upon"
         return is_phrase or form in idioms.CONNECTIVES or form == "ago"
-    if relation == "obl:agent":  # "by 2020", "by the end of May"
-        return syntax.upos[word] == "NUM" or form in cues.PERIODS or form in ("deadline", "end", "then")
     if relation not in _ADVERBIALS and relation != "nmod":
         return False
     before = syntax.word_at(word - 1)

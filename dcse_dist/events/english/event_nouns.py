@@ -10,10 +10,11 @@ def _with_verbs(text: str) -> dict[str, str]:
 
 # "His death", "the death of the king": the one who is named did it.
 INTRANSITIVE = _with_verbs("""
-    apology:apologise arrival:arrive bankruptcy:go_bankrupt birth:be_born collapse confession:confess crash death:die
-    demise:die departure:depart disappearance:disappear divorce escape explosion:explode graduation:graduate
-    illness:be_ill marriage:marry merger:merge recovery:recover refusal:refuse resignation:resign retirement:retire
-    retreat return suicide:commit_suicide surrender victory:win visit wedding:marry withdrawal:withdraw
+    apology:apologise arrival:arrive bankruptcy:go_bankrupt birth:be_born collapse complaint:complain
+    confession:confess crash cry death:die demise:die departure:depart disappearance:disappear divorce escape
+    explosion:explode fall graduation:graduate illness:be_ill laugh laughter:laugh marriage:marry merger:merge protest
+    recovery:recover refusal:refuse resignation:resign retirement:retire retreat return scream
+    suicide:commit_suicide surrender victory:win visit wedding:marry withdrawal:withdraw
 """)
 # "His arrest", "the arrest of the king": it was done to the one who is named.
 UNDERGONE = _with_verbs("""

@@ -96,25 +96,25 @@ STATES = words("""
 """)
 # In the present tense, the first tell a story and the second a habit.
 DONE_ONCE = words("""
-    abduct agree arrest arrive awaken collapse confess confront crash decide die discover escape explode flee grab
-    inherit kidnap kill marry meet murder notice realise realize recognise recognize rescue resign reveal rob sink
-    stab steal
+    abduct agree arrest arrive attack awaken betray collapse confess confront crash decide die discover escape explode
+    find flee grab inherit kidnap kill lose marry meet murder notice quit realise realize recognise recognize rescue
+    resign reveal rob shoot sink stab steal
 """)
 ROUTINES = words("""
-    commute cook drink eat feed grow keep manage offer play practise produce provide read say sell sleep smoke
+    bake commute cook drink eat feed grow keep manage offer play practise produce provide read say sell sleep smoke
     speak study teach think use work write
 """)
 WEATHER = words("drizzle freeze hail rain sleet snow thaw thunder")
 # States when a thing does them, and acts when a person does.
 DESCRIBING = words("""
-    allow bind dangle descend divide enable extend face fill form give gleam glitter glow hang hold induce keep lead
-    lie look make offer present prevent promise reflect render rest run separate shine show sit slope stand stretch
+    allow bind dangle descend divide enable extend face fill form give hang hold induce keep lead
+    lie look make offer present prevent promise reflect render rest run separate show sit slope stand stretch
     suggest teach
 """)
 # States in the passive, unless a person is said to do them: "the walls were hung with maps".
 DESCRIBING_PASSIVES = words("""
     adorn arm arrange attach border bound call carpet carve clothe confine connect decorate drape dress edge embroider
-    enclose engrave fasten fill flank frame fringe furnish hang hide hold line litter make mark mingle mould name
+    enclose engrave fasten fill flank frame fringe furnish hang hold line litter make mark mingle mould name
     ornament paint pile protect screen set shade shape station streak stud stuff tie tint top trim veil wrap
 """)
 # With an adjective or a noun these are much like "be": "felt sure", "kept cool".
