@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.parsing.coreference.quotes import quoted_words
+from dcse_dist.events.narration import Telling
 from dcse_dist.parsing.english.lexicon import PRONOUNS
 from dcse_dist.parsing.english.names import title_length
 
@@ -23,7 +23,9 @@ class Actor(NamedTuple):
     pronoun: str | None  # he, she, they, it, I, we or you
 
 
-def describe_actors(sentences: Sequence[Sentence], numbers: Iterable[int], english: bool = True) -> dict[int, Actor]:
+def describe_actors(
+    sentences: Sequence[Sentence], numbers: Iterable[int], telling: Telling | None = None
+) -> dict[int, Actor]:
     """The name and pronoun of each actor of a document, by its number in `entities`."""
     mentions: dict[int, list[_Place]] = {number: [] for number in numbers}
     start = 0
@@ -32,8 +34,8 @@ def describe_actors(sentences: Sequence[Sentence], numbers: Iterable[int], engli
             if number in mentions:
                 mentions[number].append((sentence, word, start + word))
         start += len(sentence.words)
-    quoted = quoted_words(sentences) if english else bytearray(start)
-    return {number: _describe(places, quoted, english) for number, places in mentions.items()}
+    telling = telling or Telling.of(sentences)
+    return {number: _describe(places, telling.quoted, telling.english) for number, places in mentions.items()}
 
 
 def combine(descriptions: Sequence[Actor]) -> Actor:

@@ -80,9 +80,10 @@ def direct_object(syntax: Syntax, verb: int) -> int | None:
 
 def preposition(syntax: Syntax, verb: int, word: int) -> str:
     """The "after" of "looked after her", if that is how `word` is the verb's object; else ""."""
-    if syntax.deprels[word] != "obl" or syntax.heads[word] != verb:
-        return ""
-    return " ".join(syntax.lemmas[child] for child in syntax.children[word] if syntax.deprels[child] == "case")
+    if syntax.deprels[word] == "obl" and syntax.heads[word] == verb:
+        return " ".join(syntax.lemmas[child] for child in syntax.children[word] if syntax.deprels[child] == "case")
+    is_stranded = syntax.word_at(verb + 1) and syntax.deprels[verb + 1] == "obl" and syntax.upos[verb + 1] == "ADP"
+    return syntax.lemmas[verb + 1] if is_stranded and syntax.child(verb, "obj") is None else ""  # "was laughed at"
 
 
 def _actors_at(syntax: Syntax, word: int) -> list[int]:

@@ -131,6 +131,8 @@ class _Finder:
 def read_sentence(sentence: Sentence, english: bool, whole: bool, is_past: bool = False) -> Reading:
     """A sentence that is taken `whole` keeps the parser's verbs, as in the paper. `is_past` overrules a root's tag."""
     syntax = Syntax(sentence, english)
+    if not whole and syntax.deprels.count("conj") > 1:
+        syntax.follow_subjects()
     if english:
         (mend_inversions if whole else mend_verbs)(syntax)
     if is_past and syntax.child(syntax.root, "aux", "aux:pass", "cop") is None:

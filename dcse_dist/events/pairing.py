@@ -53,7 +53,8 @@ def _in_time(events: list[Event]) -> list[Event]:
 def _by_date(events: list[Event]) -> list[Event]:
     """An event with a date goes before the first one with a later date."""
     dates: list[int] = []  # each that is later than all before it
-    places, keys = [], []
+    places: list[int] = []
+    keys = []
     for place, event in enumerate(events):
         later = bisect_right(dates, event.date) if event.date else len(dates)
         keys.append((places[later], 0, event.date) if later < len(dates) else (place, 1, 0))

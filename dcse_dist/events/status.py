@@ -6,7 +6,7 @@ from dcse_dist.events.complements import Bond
 from dcse_dist.events.english import cues, verbs
 from dcse_dist.events.syntax import Syntax
 
-_BOUNDARIES = frozenset({'"', "“", "”", "‘", "``", "''", "«", "»", "!", "?", ";", ":", "(", "„"})
+_BOUNDARIES = frozenset({'"', "'", "“", "”", "‘", "’", "``", "''", "«", "»", "!", "?", ";", ":", "(", "„"})
 _UNREAL = (POSSIBLE, QUESTION, COMMAND)
 _MAIN = frozenset({"root", "parataxis", "ccomp", "dep"})
 _BY_BOND = {Bond.POSSIBLE: POSSIBLE, Bond.HABIT: GENERAL, Bond.INSIDE: POSSIBLE}
@@ -28,7 +28,7 @@ def endings(syntax: Syntax) -> list[tuple[int, str]]:
     found: list[tuple[int, str]] = []
     start = 0
     for place, word in enumerate(syntax.words):
-        if word in _BOUNDARIES or (word in ("'", "’") and syntax.xpos[place] != "POS"):
+        if word in _BOUNDARIES and syntax.xpos[place] != "POS":
             found += [(start, word)] * (place + 1 - start)
             start = place + 1
     return found + [(start, "")] * (len(syntax.words) - start)

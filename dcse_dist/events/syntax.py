@@ -26,8 +26,6 @@ class Syntax:
             self.children[head].append(word)
         if len(self.heads) > _MOST_CHILDREN:
             self._limit_children()
-        if self.deprels.count("conj") > 1:
-            self._follow_subjects()
         self._passive: dict[int, bool] = {}
 
     def _limit_children(self) -> None:
@@ -42,7 +40,7 @@ class Syntax:
                 close.sort(key=lambda child, head=head: abs(child - head))  # type: ignore[misc]
                 children[:] = sorted(close[:_MOST_CHILDREN] + loose[:4] + loose[4:][-2:])
 
-    def _follow_subjects(self) -> None:
+    def follow_subjects(self) -> None:
         """In "it rained and he ran and hid", the last verb is joined to the second, whose subject it shares."""
         latest: dict[int, int] = {}  # by the first conjunct
         for word in [word for word, relation in enumerate(self.deprels) if relation == "conj"]:

@@ -141,7 +141,7 @@ def _leaves_clause(syntax: Syntax, clause: Clause, word: int) -> bool:
         return on_root or syntax.upos[word] == "VERB" or syntax.child(word, "cop") is not None
     if relation == "cc":
         return on_root or syntax.deprels[syntax.heads[word]] != "conj"
-    if on_root and relation in ("mark", "cop", "dep", "expl"):
+    if on_root and (relation in ("mark", "cop", "dep", "expl") or (relation == "obl" and syntax.upos[word] == "ADP")):
         return True
     if word in clause.apart or (word in clause.denying and not clause.denial):  # "not only", "until noon"
         return True

@@ -15,9 +15,8 @@ from tests.events.trees import events_of, sentence
 # The parser or the resolver gets these wrong.
 MISPARSED = (
     "The police chased and arrested", "The engine failed", "The lecture bored", "Cut the hay", "Called the plumber",
-    "I reached the hut", "Rose early", "I left camp", "Pt fell", "Snowed heavily", "June 3", "Visited Aunt",
-    "Washed the car", "Stephen came", "— Where is", "A customer left", "Someone broke", "The caller", "Alex packed",
-    "A student lost", "Employee #1", "Driver 1", "Witness No", '"We recalled',
+    "Pt fell", "Snowed heavily", "Washed the car", "Stephen came", "— Where is", "A customer left", "Someone broke",
+    "The caller", "Alex packed", "A student lost", '"We recalled',
 )  # fmt: skip
 READABLE = {
     "He laid down his knife and fork. He rose.": ["X lay down", "X rise"],

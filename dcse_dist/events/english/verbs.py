@@ -141,10 +141,10 @@ STATE_PASSIVES = words("""
 """)
 # Without an object these are passive, whatever the tag says: "was found and arrested".
 TRANSITIVE = words("""
-    admit appoint arrest banish bear beat behead bury capture carry catch charge choose convict crown defeat deport
-    detain devour discharge dismiss educate elect execute expel fine fire hang hire hit hospitalize imprison injure
-    invite jail kidnap kill murder praise promote punish question release replace rescue reward rob sack save seize
-    sell send sentence shoot slay stab sue suspend take throw torture transfer treat try wound
+    admit allow appoint arrest banish bear beat behead bury capture carry catch charge choose convict crown defeat
+    deport detain devour discharge dismiss educate elect execute expel fine fire force hang hire hit hospitalize
+    imprison injure invite jail kidnap kill murder order praise promote punish question release replace rescue reward
+    rob sack save seize sell send sentence shoot slay stab sue suspend take throw torture transfer treat try wound
 """)
 # After a fronted place, what follows these verbs is their subject: "there lived a king", "in it lay a ring".
 PRESENTING = words("live dwell lie stand sit hang come appear arise rise reign")
