@@ -101,7 +101,7 @@ class Reading:
         syntax = self.syntax
         target = syntax.child(verb, "obj")
         if target is not None and syntax.upos[target] == "NOUN" and not is_someone(syntax.sentence, target):
-            return True
+            return syntax.lemmas[verb] != "say" or syntax.lemmas[target] in verbs.SAYINGS
         if syntax.lemmas[verb] not in ("answer", "ask", "reply", "tell") or syntax.sentence.words[0].islower():
             return False
         return syntax.child(verb, "xcomp") is not None or _QUOTING.isdisjoint(syntax.words)

@@ -3,6 +3,7 @@
 from dcse_dist.parsing.english.lexicon import words
 
 REPORTING = words("say tell ask answer reply exclaim remark inquire enquire retort rejoin quote quoth")
+SAYINGS = words("adieu blessing bye farewell goodbye goodnight grace hello mass name prayer spell word")
 # These report only when they have a clause or a quotation to report: "cried the king", but "she cried".
 MAY_REPORT = words("""
     acknowledge add admit allege announce appear argue assert assume believe call caution claim comment concede
