@@ -1,36 +1,31 @@
-"""The CPU time and memory of one `dcse query`, beside those of another version of the package.
+"""The CPU time and memory of `dcse query`, beside those of loading the parser and doing nothing else.
 
-    python -m benchmarks.speed.query RUN CHECKOUT
+    python -m benchmarks.speed.query [RUN]
 
-CHECKOUT is a folder with the other version's source, such as `git worktree add` makes. Both versions must be able
-to read RUN. They take turns, after one query each that fills the caches.
+The commands take turns, after one round that fills the caches.
 """
 
 import argparse
 import sys
 from operator import attrgetter
-from pathlib import Path
 
-from benchmarks.speed.command import Cost, cost_of
+from benchmarks.speed.command import cost_of
+from dcse_dist.parsing.spacy_models import model_folder
 
-_EVENTS = ("he fell ill", "she opened the door", "they set sail")
-
-
-def query(source: Path, run: Path, event: str) -> Cost:
-    command = (sys.executable, "-P", "-m", "dcse_dist", "query")
-    return cost_of(*command, run, event, environment={"PYTHONPATH": str(source.resolve())})
+_EVENTS = ("she fell ill", "she opened the door", "the old king suddenly fell ill")
+_ROUNDS = 3
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("run", type=Path, metavar="RUN")
-    parser.add_argument("checkout", type=Path, metavar="CHECKOUT")
-    arguments = parser.parse_args()
-    sources = (Path(__file__).parents[2], arguments.checkout)
-    _, *rounds = ([query(source, arguments.run, event) for source in sources] for event in (_EVENTS[0], *_EVENTS))
-    ours, theirs = (sorted(costs, key=attrgetter("seconds"))[len(costs) // 2] for costs in zip(*rounds, strict=True))
-    print(f"the median of {len(rounds)} queries\nthis version: {ours}\nthe other: {theirs}")
-    print(f"CPU time over the other version's: {ours.seconds / theirs.seconds:.2f}x")
+    parser.add_argument("run", nargs="?", default="builtin:fiction", metavar="RUN")
+    run = parser.parse_args().run
+    commands = {"spacy.load": ("-c", f"import spacy; spacy.load({str(model_folder('en_core_web_lg'))!r})")}
+    commands |= {event: ("-m", "dcse_dist", "query", run, event) for event in _EVENTS}
+    _, *rounds = ([cost_of(sys.executable, *command) for command in commands.values()] for _ in range(_ROUNDS + 1))
+    medians = [sorted(costs, key=attrgetter("seconds"))[_ROUNDS // 2] for costs in zip(*rounds, strict=True)]
+    for name, cost in zip(commands, medians, strict=True):
+        print(f"{name}: {cost}; {cost.seconds / medians[0].seconds:.2f} of the CPU time of spacy.load")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from dcse_dist import checks
 from dcse_dist.cli.sheet import sheet_writer
-from dcse_dist.cli.terminal import printable, quoted_passages
+from dcse_dist.cli.terminal import labelled, printable, quoted_passages
 from dcse_dist.results.compare.comparison import EVENT, RULE, compare
 from dcse_dist.results.compare.log_odds import FEWEST_GROUPS
 from dcse_dist.results.selection import conditions
@@ -46,10 +46,11 @@ def _lines(table: pa.Table, key: str) -> Iterator[str]:
         yield f"That takes {FEWEST_GROUPS} or more groups of documents with the value, and a difference beyond chance."
         yield "Numbers can be pooled: --where year=1800..1869 --where year=1870..1930"
     for value, rows in groupby(table.to_pylist(), lambda row: row["value"]):
-        yield f"{printable(key)} = {printable(value)}\n       z  times as often   count  elsewhere"
+        yield f"{printable(key)} = {printable(value)}\n       z  times as often  happened  elsewhere  mentioned"
         for row in sorted(rows, key=lambda row: (EVENT, RULE).index(row["kind"])):
-            yield "  {z:>6.1f}  {ratio:>14.1f}  {count:>6,}  {other_count:>9,}  ".format(**row) + printable(
-                row["event"]
+            figures = "  {z:>6.1f}  {ratio:>14.1f}  {count:>8,}  {other_count:>9,}  {n_mentions:>9,}  ".format(**row)
+            yield figures + (
+                labelled(row["phrase"], row["event"]) if row["kind"] == EVENT else printable(row["phrase"])
             )
             yield from quoted_passages(row["examples"])
         yield ""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from dcse_dist import checks
-from dcse_dist.cli.terminal import printable, quoted_passages, who
+from dcse_dist.cli.terminal import labelled, printable, quoted_passages, who
 from dcse_dist.results.answers import ATTESTED, BACKGROUND, BROADER, OBSERVED, WEAK, Answer
 from dcse_dist.results.query import Reply, query
 from dcse_dist.results.selection import conditions
@@ -48,8 +48,8 @@ def main(arguments: Namespace) -> None:
 
 
 def lines(reply: Reply, preceding: bool) -> Iterator[str]:
-    story = ", ".join(f"{event.phrase_of(event.written)} [{event.written}]" for event in reply.story)
-    yield f"What {'leads to' if preceding else 'follows'}: {printable(story)}"
+    story = ", ".join(labelled(event.phrase_of(event.written), event.written) for event in reply.story)
+    yield f"What {'leads to' if preceding else 'follows'}: {story}"
     yield from [f"X is {who(reply.actors)}."] * bool(reply.actors)
     yield from map(printable, reply.notes)
     rows = reply.answers.to_pylist()
@@ -82,5 +82,5 @@ def _line(answer: Answer, preceding: bool) -> str:
         notes += [f"with {answer[f'{own}_phrase']}"] * (answer["kind"] == BROADER)
         if answer["count"]:
             notes.append("{count:,} of {n_cases:,} times, from {share_low:.0%} to {share_high:.0%}".format(**answer))
-    event = f"{answer[f'{other}_phrase']} [{answer[f'{other}_event']}]"
+    event = labelled(answer[f"{other}_phrase"], answer[f"{other}_event"])
     return f"{figure:>9} " + printable(event + f" ({'; '.join(notes)})" * bool(notes))

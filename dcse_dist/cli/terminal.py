@@ -13,6 +13,11 @@ def printable(text: str) -> str:
     return "".join(sign for sign in " ".join(text.split()) if unicodedata.category(sign) not in ("Cc", "Cf", "Cs"))
 
 
+def labelled(phrase: str, label: str) -> str:
+    """The label is what tables and `--merge` know an event by."""
+    return printable(phrase + f" [{label}]" * (label != phrase))
+
+
 def who(actors: Sequence[str]) -> str:
     """Whom `--actor` was taken for."""
     more = len(actors) - _MOST_NAMED

@@ -5,16 +5,20 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
+from dcse_dist.results.known import Known
 from dcse_dist.results.question import Asked
 from dcse_dist.results.reading import finished_record
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
-from dcse_dist.settings import APPLY
+from dcse_dist.settings import APPLY, Settings
 
 if TYPE_CHECKING:
     from dcse_dist.results.saved import SavedModel
 
 GENERAL = "builtin:fiction"
+_AFTER_A_PASSIVE = frozenset({"as", "at", "by", "for", "from", "in", "of", "on", "to", "with"})
 
 
 class Models:
@@ -22,9 +26,19 @@ class Models:
         self._folder, self._vectors, self._log = folder, vectors, log
         self.is_fitted = not load_record(folder).is_finished(APPLY)
         self._settings = (finished_record(folder, "report") if self.is_fitted else load_record(folder)).settings
+        self.known = Known(folder if self.is_fitted else Folder.at(GENERAL))
 
     def asked(self, text: str) -> Asked:
-        return Asked.of(self.own, text, bool(self._settings["pair_columns"]))
+        """An event that the run knows gets the run's own tree, however it was worded, and so the same answers."""
+        if self._settings["pair_columns"] or self._settings.get("items", Settings.items) != Settings.items:
+            return Asked.of(self.own, text, bool(self._settings["pair_columns"]))
+        first, *rest = text.lower().strip(" .").split() or [""]
+        if _AFTER_A_PASSIVE.issuperset(rest[:1]) and self.known.is_mostly_undergone(first):
+            text = f"he was {text}"
+        if (tree := self.known.tree_of(text)) is None:
+            parsed = Asked.of(self.own, text)
+            tree = pa.concat_tables([self.known.trees([parsed.written]), parsed.tree])[:1]
+        return Asked(tree)
 
     @cached_property
     def own(self) -> "SavedModel":

@@ -18,6 +18,7 @@ from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.schemas import RULES
 
 MOST_EVENTS = 8
+_ENOUGH = 0.3  # where counts fill this share of the list, the model is not asked to fill the rest
 ANSWERS = pa.schema(
     [
         ("kind", pa.string()),
@@ -69,7 +70,7 @@ def query(
     notes, offered = [row["text"] for row in occurrences], []
     occurs = occurrences[-1]["n_cases"] if occurrences else any(answer["kind"] != WEAK for answer in found)
     own = [answer for answer in found if answer["kind"] in (ATTESTED, BACKGROUND, OBSERVED)]
-    if len(story) > 1 or 2 * len(own) < top:
+    if len(story) > 1 or len(own) < _ENOUGH * top:
         from dcse_dist.results import predicted  # it loads the compiled code, which counts do not need
 
         trees = (

@@ -24,7 +24,7 @@ def events(table):
 
 
 def typical_of(counts, values):
-    return typical(Moments.of(csr_array(counts), counts.sum(axis=1), values, values.max() + 1))
+    return typical(Moments.of(csr_array(counts), counts.sum(axis=1), values, values.max() + 1, csr_array(counts)))
 
 
 def test_z_is_that_of_monroe_colaresi_and_quinn_where_nothing_comes_in_bursts():

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -11,25 +12,33 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from dcse_dist.errors import InputError
+from dcse_dist.mining.rules import SEQUENCE
 from dcse_dist.results.compare.log_odds import Moments, typical
 from dcse_dist.results.evidence.examples import find_events, find_examples
 from dcse_dist.results.evidence.passages import EXAMPLES, passages_of
+from dcse_dist.results.labelled import happened, labelled_events, phrase_of
 from dcse_dist.results.selection import Facet, Facets, Selection, by_key
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import from_hex, mix
-from dcse_dist.runtime.store.tables import event_labels, partitions, require_table
+from dcse_dist.runtime.store.schemas import SIDES
+from dcse_dist.runtime.store.tables import event_labels, partitions, require_table, rows_with
 
 EVENT, RULE = "event", "rule"
 COMPARISON = pa.schema(
     dict.fromkeys(("value", "kind", "event"), pa.string())
     | dict.fromkeys(("z", "q_value", "ratio"), pa.float64())
     | dict.fromkeys(("count", "other_count", "n_groups"), pa.int64())
-    | {"rule_id": pa.string()}
+    | dict.fromkeys(("rule_id", "phrase"), pa.string())
+    | dict.fromkeys(("n_mentions", "other_mentions"), pa.int64())
 )
 _PLACE = ["doc_id", "group_id", "chain"]
+_OF_A_MATCH = ["rule_id", "x_event", "y_event", "x_event_id", "y_event_id"]
+_SUMS = [("count", "sum"), ("all", "sum")]
 _OTHERS = "\0others"
 _MOST_HELD = 2**21  # counts of an item in a group, before those of finished groups are added up
-_TALLY = pa.schema({"group": pa.uint64(), "value": pa.int32(), "item": pa.int32(), "count": pa.int64()})
+_TALLY = pa.schema(
+    {"group": pa.uint64(), "value": pa.int32(), "item": pa.int32()} | dict.fromkeys(("count", "all"), pa.int64())
+)
 _SUREST_FIRST = [("value", "ascending"), ("q_value", "ascending"), ("z", "descending"), ("event", "ascending")]
 _Item = tuple[str, str | None]  # an event, or a rule with its id
 
@@ -64,16 +73,52 @@ def contrast(folder: Folder, files: Sequence[str], facet: Facet, selection: Sele
     """By value, the surest first. `files` are of events/."""
     items: dict[_Item, int] = {}
     parts = (_moments(tally, items, len(facet.values)) for tally in _tallies(folder, files, facet, selection, items))
-    found, listed = typical(reduce(Moments.added, parts)), list(items)
+    moments = reduce(Moments.added, parts)
+    found, listed = typical(moments), list(items)
     chosen = [listed[item] for item in found.items.tolist()]
+    mentions = moments.mentions[found.values, found.items] if chosen else np.zeros(0)
     named = {
         "value": [facet.values[value] for value in found.values.tolist()],
         "kind": [RULE if rule_id else EVENT for _, rule_id in chosen],
         "event": [event for event, _ in chosen],
         "rule_id": [rule_id for _, rule_id in chosen],
+        "phrase": _phrases(folder, files, chosen),
+        "n_mentions": mentions.astype(np.int64),
+        "other_mentions": (moments.mentions.sum(axis=0)[found.items] - mentions).astype(np.int64),
     }
     table = pa.table(found._asdict() | named | {"count": found.n, "other_count": found.n_others}, COMPARISON)
     return table.sort_by(_SUREST_FIRST)
+
+
+def _phrases(folder: Folder, files: Sequence[str], items: Sequence[_Item]) -> list[str]:
+    """From the first event, or match of a rule, that has each. Only a rule with an order says "then"."""
+    ids, found = {rule_id for _, rule_id in items if rule_id}, dict[_Item, str]()
+    kinds = (rows_with(folder, name, "rule_id", ids) for name in partitions(folder, "rules"))
+    ordered = {row["rule_id"] for rules in kinds for row in rules.to_pylist() if row["kind"] == SEQUENCE}
+    for name in takewhile(lambda _: len(found) < len(set(items)), files):
+        events, lacking = labelled_events(folder, name, ["event_id"]), [item for item in items if item not in found]
+        for row in _firsts(events, "label", [event for event, rule_id in lacking if not rule_id]):
+            found[row["label"], None] = phrase_of(row, row["label"])
+        matches = folder.read_table(f"matches/{posixpath.basename(name)}", _OF_A_MATCH)
+        rules = _firsts(matches, "rule_id", [rule_id for _, rule_id in lacking if rule_id])
+        sides = {
+            row["event_id"]: row
+            for row in _firsts(events, "event_id", [r[f"{s}_event_id"] for r in rules for s in SIDES])
+        }
+        for rule in rules:
+            both = [(sides.get(rule[f"{side}_event_id"]), rule[f"{side}_event"]) for side in SIDES]
+            link = ", then " if rule["rule_id"] in ordered else ", and "
+            key = f"{rule['x_event']} -> {rule['y_event']}", rule["rule_id"]
+            found[key] = link.join(
+                phrase_of(row, label) if row and row["verb"] in label else label for row, label in both
+            )
+    return [found.get(item, item[0]) for item in items]
+
+
+def _firsts(rows: pa.Table, key: str, values: Sequence[str]) -> list[dict]:
+    return list(
+        rows.take(pc.index_in(pa.array(values, pa.string()), rows[key].combine_chunks()).drop_null()).to_pylist()
+    )
 
 
 def _tallies(
@@ -88,38 +133,41 @@ def _tallies(
         if len(held) > _MOST_HELD + 2 * carried and number < len(files):
             goes_on = np.isin(held["group"].to_numpy(), np.concatenate(groups[number:]))
             yield held.filter(~goes_on)
-            held = held.filter(goes_on).group_by(["group", "value", "item"]).aggregate([("count", "sum")])
-            held, carried = held.rename_columns({"count_sum": "count"}).select(_TALLY.names), len(held)
+            held = held.filter(goes_on).group_by(["group", "value", "item"]).aggregate(_SUMS)
+            held, carried = held.rename_columns(_TALLY.names), len(held)
     yield held
 
 
 def _occurrences(folder: Folder, name: str) -> Iterator[pa.Table]:
-    """The events of a file of events/, then its matches of rules, each with `event` and `rule_id`."""
-    events = folder.read_table(name, _PLACE).append_column("event", event_labels(folder, name))
+    """The events of a file of events/, then its matches of rules, each with `event`, `rule_id` and its `count`."""
+    events = folder.read_table(name, [*_PLACE, "status"]).append_column("event", event_labels(folder, name))
+    events = events.append_column("count", [happened(events["status"])]).filter(events["event"].is_valid())
     yield events.append_column("rule_id", pa.nulls(len(events), pa.string()))
-    rules = folder.read_table(f"matches/{posixpath.basename(name)}", [*_PLACE, "rule_id", "x_event", "y_event"])
+    rules = folder.read_table(f"matches/{posixpath.basename(name)}", [*_PLACE, *_OF_A_MATCH, "x_status", "y_status"])
+    rules = rules.append_column("count", [happened(rules["x_status"]) & happened(rules["y_status"])])
     yield rules.append_column("event", pc.binary_join_element_wise(rules["x_event"], rules["y_event"], " -> "))
 
 
 def _tally(rows: pa.Table, facet: Facet, selection: Selection, items: dict[_Item, int]) -> pa.Table:
-    """How often each group has each item under each value. New items are added to `items`."""
+    """How often each group has each item under each value: as a fact, and in `all`. New items are added to `items`."""
     codes = np.where(selection.flags(rows), facet.codes_of(rows), -1)
     rows = rows.append_column("value", [codes]).filter(codes >= 0)
-    counted = rows.group_by(["group_id", "value", "event", "rule_id"], use_threads=False).aggregate([([], "count_all")])
+    counted = rows.group_by(["group_id", "value", "event", "rule_id"], use_threads=False)
+    counted = counted.aggregate([("count", "sum"), ([], "count_all")])
     texts = counted["event"].combine_chunks().dictionary_encode()
     ids = counted["rule_id"].take(np.unique(texts.indices.to_numpy(), return_index=True)[1])
     distinct = zip(texts.dictionary.to_pylist(), ids.to_pylist(), strict=True)
     numbers = np.array([items.setdefault(item, len(items)) for item in distinct], np.int32)
-    columns = [from_hex(counted["group_id"]), counted["value"], numbers[texts.indices.to_numpy()], counted["count_all"]]
-    return pa.table(columns, schema=_TALLY)
+    columns = [from_hex(counted["group_id"]), counted["value"], numbers[texts.indices.to_numpy()]]
+    return pa.table([*columns, counted["count_sum"], counted["count_all"]], schema=_TALLY)
 
 
 def _moments(tally: pa.Table, items: Mapping[_Item, int], n_values: int) -> Moments:
-    groups, values, columns, counts = (column.to_numpy() for column in tally.columns)
+    groups, values, columns, *counts = (column.to_numpy() for column in tally.columns)
     _, firsts, rows = np.unique(mix(groups, values), return_index=True, return_inverse=True)
-    matrix = csr_array((counts, (rows, columns)), shape=(len(firsts), len(items)))
+    matrix, mentions = (csr_array((some, (rows, columns)), shape=(len(firsts), len(items))) for some in counts)
     is_event = np.array([rule_id is None for _, rule_id in items], np.int64)
-    return Moments.of(matrix, matrix @ is_event, values[firsts], n_values)
+    return Moments.of(matrix, matrix @ is_event, values[firsts], n_values, mentions)
 
 
 def with_examples(folder: Folder, table: pa.Table, facet: Facet, selection: Selection, count: int) -> pa.Table:

@@ -23,13 +23,16 @@ class Moments(NamedTuple):
     groups: csr_array  # that have the item
     sizes: csr_array  # in one column
     size_squares: csr_array
+    mentions: csr_array  # as `counts`, with what is not told as happening
 
     @classmethod
-    def of(cls, counts: csr_array, sizes: np.ndarray, values: np.ndarray, n_values: int) -> "Moments":
+    def of(
+        cls, counts: csr_array, sizes: np.ndarray, values: np.ndarray, n_values: int, mentions: csr_array
+    ) -> "Moments":
         """A row of `counts` is what one group has under one of the `values`."""
         rows, counts, column = np.arange(len(values)), counts.astype(np.float64), sizes[:, None].astype(np.float64)
         owners = csr_array((np.ones(len(rows)), (values, rows)), shape=(n_values, len(rows)))
-        terms = (counts, counts.power(2), counts * column, counts.sign(), column, column**2)
+        terms = (counts, counts.power(2), counts * column, counts.sign(), column, column**2, mentions)
         return cls(*(csr_array(owners @ term) for term in terms))
 
     def added(self, later: "Moments") -> "Moments":

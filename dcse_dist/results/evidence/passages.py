@@ -1,6 +1,6 @@
 """An example as it is shown: its sentences with the kept words marked, and its document's name."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from operator import or_
@@ -9,10 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.corpus.logs.rows import BETWEEN_CELLS
 from dcse_dist.mining.rules.containment import find
 from dcse_dist.mining.shares import scan
-from dcse_dist.model.items import kind_of, log
 from dcse_dist.results.evidence.examples import Example, Spot
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
 from dcse_dist.runtime.store.folder import Folder
@@ -45,16 +43,10 @@ def passages_of(
     folder: Folder, examples: Sequence[Sequence[Example]], executor: Executor = IN_PROCESS
 ) -> list[list[Passage]]:
     places = {(example.doc_id, spot.sentence) for some in examples for example in some for spot in example.spots}
-    kind = kind_of(load_record(folder).settings.get("items", Settings.items))
-    read, table = (_sentences, "parses") if kind.is_text else (_items, "pairs")
-    if kind is log.KIND:
-        read, table = _steps, "documents"
+    if not places:
+        return [[] for _ in examples]
+    table, read, marked = _reader(load_record(folder).settings.get("items", Settings.items))
     sentences = scan(partial(read, folder, places), partitions(folder, table), or_, executor)
-    marked = (
-        _marked_words
-        if kind.is_text
-        else partial(_marked_labels, BETWEEN_CELLS if kind is log.KIND else kind.separator)
-    )
     documents = {document for document, _ in places}
     names = scan(partial(_names, folder, documents), partitions(folder, "documents"), or_, executor)
 
@@ -69,6 +61,20 @@ def passages_of(
         return Passage(names.get(example.doc_id, example.doc_id), _shortened(parts), example.caveat)
 
     return [list(map(passage, some)) for some in examples]
+
+
+def _reader(items: str) -> tuple[str, Callable[..., dict], Callable[..., Iterator[tuple[str, bool]]]]:
+    """The table that has the items' words, and how they are read and marked."""
+    from dcse_dist.corpus.logs.rows import BETWEEN_CELLS  # these are slow to load, and an export has no passages
+    from dcse_dist.model.items import kind_of, log
+
+    if (kind := kind_of(items)) is log.KIND:
+        return "documents", partial(_steps, BETWEEN_CELLS), partial(_marked_labels, BETWEEN_CELLS)
+    return (
+        ("parses", _sentences, _marked_words)
+        if kind.is_text
+        else ("pairs", _items, partial(_marked_labels, kind.separator))
+    )
 
 
 def _marked_words(sentence: dict[str, Any], spots: Sequence[Spot]) -> Iterator[tuple[str, bool]]:
@@ -133,11 +139,13 @@ def _items(folder: Folder, places: Collection[Place], files: Sequence[str]) -> d
     }
 
 
-def _steps(folder: Folder, places: Collection[Place], files: Sequence[str]) -> dict[Place, dict[str, Any]]:
+def _steps(
+    separator: str, folder: Folder, places: Collection[Place], files: Sequence[str]
+) -> dict[Place, dict[str, Any]]:
     """A case of a log has a line a step."""
     rows = (rows_with(folder, name, "doc_id", {case for case, _ in places}, ["doc_id", "text"]) for name in files)
     lines = {row["doc_id"]: row["text"].split("\n") for some in rows for row in some.to_pylist()}
-    cells = {(case, step): lines[case][step].split(BETWEEN_CELLS) for case, step in places if case in lines}
+    cells = {(case, step): lines[case][step].split(separator) for case, step in places if case in lines}
     return {place: {"labels": own, "indexes": range(len(own))} for place, own in cells.items()}
 
 
