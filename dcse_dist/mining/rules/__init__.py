@@ -1,8 +1,9 @@
-"""Rules: DCSE proposes them, and the corpus decides. `mining` runs the steps, and docs/rules.md has the reasons."""
+"""Rules: DCSE says how much detail an event has, and the corpus which two go together. `mining` runs the steps."""
 
 MIN_DOCUMENTS = 3
-DOUBTFUL_Q = 0.1  # from here on, a rule is shown with a warning
+MOST_Q = 0.05
 SEQUENCE, EITHER_ORDER, RESTATEMENT = "sequence", "either order", "restatement"
+HOLDS, LACKS, REVERSES = "holds", "lacks", "reverses"  # what a corpus does with a rule of the background
 STRONGEST_FIRST = [
     *((name, "descending") for name in ("strength", "support", "n_documents")),
     ("rule_id", "ascending"),

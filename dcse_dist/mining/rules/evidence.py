@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from dcse_dist.events.english.stopwords import CONTENTLESS
 from dcse_dist.mining.rules import WORDS
 from dcse_dist.mining.rules.containment import find
-from dcse_dist.mining.rules.wordings import wording_marks
+from dcse_dist.mining.wordings import wording_marks
 from dcse_dist.runtime.store.ids import from_hex, hash_texts, mix, to_hex
 from dcse_dist.runtime.store.schemas import SIDES
 

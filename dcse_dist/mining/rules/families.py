@@ -73,6 +73,9 @@ class Meaning(NamedTuple):
             return not self.details.isdisjoint(other.details)
         return self.verb == other.verb or self.verb in other.details or other.verb in self.details
 
+    def shares_word(self, other: "Meaning") -> bool:
+        return not ({self.verb, *self.details} - CONTENTLESS - {""}).isdisjoint({other.verb, *other.details})
+
     def agrees_with(self, other: "Meaning") -> bool:
         """Whether one only adds to the other: "X go" agrees with "X go home", and that not with "X go abroad"."""
         return self.gist == other.gist and (self.details <= other.details or other.details <= self.details)

@@ -1,104 +1,96 @@
-"""From the counted rules to rules/. Only the *candidates*, those above chance, ever meet in one task."""
+"""From the counted cells to rules/. Only the *candidates* ever meet in one task."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.mining.rules import STRONGEST_FIRST
+from dcse_dist.mining.discoveries import Order, figures
+from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, LACKS, RESTATEMENT, REVERSES, STRONGEST_FIRST
 from dcse_dist.mining.rules.containment import find
 from dcse_dist.mining.rules.event_types import TYPES_FILE, Types
 from dcse_dist.mining.rules.evidence import pmi, with_columns
-from dcse_dist.mining.rules.families import meanings
-from dcse_dist.mining.rules.files import ATTESTED, RuleFiles, work_file
+from dcse_dist.mining.rules.files import ATTESTED, BACKGROUND, WORK, RuleFiles, work_file
 from dcse_dist.mining.rules.matching import Sought
-from dcse_dist.mining.rules.proposals import cells_of, cells_of_rules, either_way
-from dcse_dist.mining.rules.verdicts import VERDICT_COLUMNS, examine, judge, shorter_rules, with_verdicts
+from dcse_dist.mining.rules.proposals import either_way, keys_of_rules
+from dcse_dist.mining.rules.subtrees import events_in, join_subtrees
+from dcse_dist.mining.rules.verdicts import Judge
+from dcse_dist.mining.votes import counts_of, events_of
 from dcse_dist.runtime.executor.exchange import in_buckets
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
-from dcse_dist.runtime.executor.sums import join_tables, union
+from dcse_dist.runtime.executor.sums import join_tables
 from dcse_dist.runtime.store.folder import arrays_bytes, grouped_parquet_bytes, parquet_bytes
-from dcse_dist.runtime.store.schemas import RULES, SIDES
-from dcse_dist.runtime.store.tables import rows_with
+from dcse_dist.runtime.store.schemas import RULES, SIDES, SUBTREES
 
-_KINDS = ("events", "cells")
-_Asked = tuple[pa.Array, pa.Array]  # the candidates' events, and the cells of the rules with one word less
+BY_CUES = "order judged by cues alone"
+_CANDIDATES, _ASKED = f"{WORK}/candidates.parquet", f"{WORK}/asked.npz"
 
 
 def judge_rules(files: RuleFiles, extracted: float, documents: int, steps: Steps) -> dict[str, int]:
     """`extracted` is the share of the pairs with an extraction, `documents` the sum of all rules' `n_documents`."""
     buckets = files.buckets
-    steps.total("listing candidates", partial(_ask, files), buckets, _add_asked, _write_asked)
-    steps.total("looking up candidates", partial(_look_up, files), buckets, join_tables, partial(_write, "found"))
-    judged = steps.total(
-        "judging rules", partial(_examine, files), buckets, join_tables, partial(_judge, files, extracted)
-    )
-    return {**judged, **steps.each("ranking rules", partial(_rank, files, documents), buckets)}
+    steps.total("listing candidates", partial(_candidates, files), buckets, join_tables, partial(_ask, files))
+    look_up, judge = partial(_look_up, files), partial(_judge, files, extracted)
+    judged = steps.total("judging rules", look_up, buckets + 1, join_subtrees, judge)
+    rank = partial(_rank, files, Order(BY_CUES not in judged), documents)
+    return {**judged, **steps.each("ranking rules", rank, buckets)}
 
 
-def _events(rules: pa.Table) -> pa.Array:
-    return union(*(rules[f"{side}_event"].combine_chunks() for side in SIDES))
+def _candidates(files: RuleFiles, bucket: int) -> tuple[pa.Table, ...]:
+    return (files.folder.read_table(work_file("candidates", bucket)),)
 
 
-def _subtrees(files: RuleFiles, rules: pa.Table) -> pa.Table:
-    return files.folder.read_table(work_file("found-events")).filter(pc.field("event").isin(_events(rules)))
+def _ask(files: RuleFiles, candidates: tuple[pa.Table, ...]) -> TaskFiles:
+    cells, background = candidates[0].sort_by("cell"), files.folder.read_table(BACKGROUND)
+    own = files.stored("keys")[np.concatenate(events_of(cells["cell"].to_numpy()))]
+    keys = np.unique(np.concatenate([own, *(background[f"{side}_key"].to_numpy() for side in SIDES)]))
+    return TaskFiles({_CANDIDATES: grouped_parquet_bytes([cells]), _ASKED: arrays_bytes({"keys": keys})})
 
 
-def _write(name: str, tables: Sequence[pa.Table]) -> TaskFiles:
-    named = zip(_KINDS, tables, strict=True)
-    return TaskFiles({work_file(f"{name}-{kind}"): grouped_parquet_bytes([table]) for kind, table in named})
+def _look_up(files: RuleFiles, bucket: int) -> pa.Table:
+    return files.look_up(files.folder.read_arrays(_ASKED)["keys"], bucket)
 
 
-def _ask(files: RuleFiles, bucket: int) -> _Asked:
-    rules = files.folder.read_table(work_file("candidates", bucket))
-    return _events(rules), pa.array(np.unique(cells_of(*shorter_rules(rules, files.catalogue())[1:])))
-
-
-def _add_asked(first: _Asked, second: _Asked) -> _Asked:
-    return union(first[0], second[0]), union(first[1], second[1])
-
-
-def _write_asked(asked: _Asked) -> TaskFiles:
-    return _write("asked", [pa.table({"value": values}) for values in asked])
-
-
-def _look_up(files: RuleFiles, bucket: int) -> tuple[pa.Table, ...]:
-    events, wanted = (files.folder.read_table(work_file(f"asked-{kind}"))["value"].combine_chunks() for kind in _KINDS)
-    cells = files.folder.read_table(work_file("cells", bucket), ["cell", "support"])
-    cells = cells.filter(find(wanted.to_numpy(), cells["cell"].to_numpy()) >= 0)
-    candidates = cells_of_rules(files.folder.read_table(work_file("candidates", bucket), ["x_key", "y_key"]))
-    cells = cells.append_column("is_candidate", [np.isin(cells["cell"].to_numpy(), candidates)])
-    return rows_with(files.folder, f"subtrees/{bucket:05}.parquet", "event", events), cells
-
-
-def _examine(files: RuleFiles, bucket: int) -> tuple[pa.Table, ...]:
-    rules, cells = (
-        files.folder.read_table(name) for name in (work_file("candidates", bucket), work_file("found-cells"))
-    )
-    meant = meanings(_subtrees(files, rules))
-    return (examine(rules, files.corpus(), files.catalogue(), cells.sort_by("cell"), meant),)
-
-
-def _judge(files: RuleFiles, extracted: float, examined: tuple[pa.Table, ...]) -> TaskFiles:
-    (rules,), catalogue, corpus = examined, files.catalogue(), files.corpus()
-    judged = judge(rules, corpus, catalogue.sizes, meanings(_subtrees(files, rules)))
-    attested = judged.filter(pc.field("strength") > 0)
-    keys = np.concatenate([attested[f"{side}_key"].to_numpy() for side in SIDES])
-    verdicts = judged.select(["rule_id", *VERDICT_COLUMNS])
+def _judge(files: RuleFiles, extracted: float, subtrees: pa.Table) -> TaskFiles:
+    catalogue, totals, cells = files.catalogue(), files.totals(), files.folder.read_table(_CANDIDATES)
+    judge = Judge(catalogue, files.stored("is_type"), totals, cells, subtrees, files.separator)
+    judged = files.with_keys(judge.verdicts(files.folder.read_table(BACKGROUND)))
+    attested, shown = judged.filter(pc.field("strength") > 0), judged.filter(pc.field("x_phrase").is_valid())
+    subtrees = subtrees.filter(pc.field("event").isin(events_in(shown)))
+    keys = [key for side in SIDES for key in attested[f"{side}_key"].to_pylist()]
     written = {
-        work_file("judged"): in_buckets(files.buckets, verdicts, either_way(cells_of_rules(judged))),
-        TYPES_FILE: arrays_bytes(Types.of(catalogue, corpus.margins, extracted, keys)._asdict()),
-        ATTESTED: arrays_bytes(Sought.of(attested, _subtrees(files, attested), files.separator)._asdict()),
+        work_file("judged"): in_buckets(files.buckets, judged, either_way(keys_of_rules(judged))),
+        f"subtrees/{files.buckets:05}.parquet": parquet_bytes(subtrees.filter(pc.field("n_extractions") == 0), SUBTREES),
+        TYPES_FILE: arrays_bytes(Types.of(catalogue, totals.margins.sum(axis=(0, 1)), extracted, keys)._asdict()),
+        ATTESTED: arrays_bytes(Sought.of(shown, subtrees, files.separator)._asdict()),
     }
-    return TaskFiles(written, {"attested rules": len(attested), "their families": len(attested["family"].unique())})
+    counts = {"attested rules": len(attested), "their families": len(attested["family"].unique())}
+    verdicts = judged["background"].to_pylist()
+    names = {HOLDS: "that hold", LACKS: "that the corpus lacks", REVERSES: "that the corpus reverses"}
+    counts |= {f"background rules {name}": verdicts.count(key) for key, name in names.items() if key in verdicts}
+    return TaskFiles(written, counts | ({} if judge.order.by_text else {BY_CUES: 1}))
 
 
-def _rank(files: RuleFiles, documents: int, bucket: int) -> TaskFiles:
-    rules = files.folder.read_table(work_file("counted", bucket))
+def _rank(files: RuleFiles, order: Order, documents: int, bucket: int) -> TaskFiles:
+    """A row for each two events that DCSE extracted, and for each other rule that has something to say."""
+    rules, judged = files.folder.read_table(work_file("proposed", bucket)), files.folder.read_group(work_file("judged"), bucket)
     others = pa.concat_tables(files.exchange("other-margins").receive(bucket))
     rules = with_columns(rules, {"pmi": pmi(rules, others, documents)})
-    ranked = with_verdicts(rules, files.folder.read_group(work_file("judged"), bucket), files.corpus())
-    file = parquet_bytes(ranked.sort_by(STRONGEST_FIRST), RULES)
+    extracted = pc.is_in(judged["rule_id"], rules["rule_id"])
+    new = judged.filter(pc.and_not(judged["x_phrase"].is_valid(), extracted))
+    new = new.select([name for name in rules.column_names if name in new.column_names])
+    rules = pa.concat_tables([rules, new], promote_options="default")
+    judged = judged.take(pc.index_in(rules["rule_id"], judged["rule_id"]))
+    x, y = (find(files.stored("keys"), rules[f"{side}_key"].to_numpy()) for side in SIDES)
+    columns = {name: judged[name] for name in judged.column_names if name not in rules.column_names}
+    columns |= {name: rules[name].fill_null(0) for name in ("n_pairs", "n_documents", "n_wordings")}
+    columns |= figures(counts_of(files.folder.read_table(work_file("cells", bucket)), x, y), files.totals(), order)
+    # A subtree that is too large to look for has only its extractions.
+    columns["support"] = np.maximum(columns["support"], columns["n_documents"])
+    columns["wait"] = pa.array(columns["wait"], from_pandas=True)
+    unjudged = {"q_value": 1.0, "order_q": 1.0, "strength": 0.0, "family": rules["rule_id"]}
+    unjudged["kind"] = pc.if_else(rules["shares_word"], RESTATEMENT, EITHER_ORDER)
+    columns |= {name: pc.coalesce(judged[name], value) for name, value in unjudged.items()}
+    file = parquet_bytes(with_columns(rules, columns).sort_by(STRONGEST_FIRST), RULES)
     return TaskFiles({f"rules/{bucket:05}.parquet": file}, {"distinct event pairs": len(rules)})

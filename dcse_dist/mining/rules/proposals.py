@@ -1,7 +1,4 @@
-"""What the corpus is asked about: the subtrees that DCSE kept, their parts, and the pairs of them that rules need.
-
-A *cell* is an ordered pair of subtrees. Its last bit is its direction, so a cell and its reverse lie together.
-"""
+"""What DCSE proposes: the subtrees that it kept, their parts, and the pairs of them that it extracted."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -48,6 +45,11 @@ class Catalogue(NamedTuple):
         links = links[find(keys, larger[links]) >= 0]
         return Catalogue(keys, sizes, kept, larger[links], smaller[links])
 
+    @property
+    def is_bare(self) -> np.ndarray:
+        """Flags the subtrees that have no word to lose: a verb, or one member of a set."""
+        return ~np.isin(self.keys, self.larger)
+
     def one_word_less(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each word that one of the subtrees can lose: that subtree's place in `keys`, and what remains."""
         distinct, places = np.unique(keys, return_inverse=True)  # in order, for the cache's sake
@@ -55,22 +57,23 @@ class Catalogue(NamedTuple):
         return rows, self.smaller[links]
 
 
-def cells_of(x_keys: np.ndarray, y_keys: np.ndarray) -> np.ndarray:
-    # The 0 scrambles the first key: keys are sums, so without it two events could swap words and keep their cell.
+def rule_keys(x_keys: np.ndarray, y_keys: np.ndarray) -> np.ndarray:
+    """A hash of two subtrees in their order. Its last bit is the direction."""
+    # The 0 scrambles the first key: keys are sums, so without it two events could swap words and keep their hash.
     return np.asarray(mix(np.minimum(x_keys, y_keys), 0, np.maximum(x_keys, y_keys)) & ~_ONE | (x_keys > y_keys))
 
 
-def cells_of_rules(rules: pa.Table) -> np.ndarray:
-    return cells_of(rules["x_key"].to_numpy(), rules["y_key"].to_numpy())
+def keys_of_rules(rules: pa.Table) -> np.ndarray:
+    return rule_keys(rules["x_key"].to_numpy(), rules["y_key"].to_numpy())
 
 
-def either_way(cells: np.ndarray) -> np.ndarray:
-    """A hash that a cell shares with its reverse."""
-    return np.asarray(cells >> _ONE)
+def either_way(keys: np.ndarray) -> np.ndarray:
+    """A hash that a rule shares with its reverse."""
+    return np.asarray(keys >> _ONE)
 
 
 class Sieve(NamedTuple):
-    """Lets through the cells of the rules, of those with one word less, and their reverses; and a few by accident."""
+    """Lets through the keys of the rules, of those with one word less, and their reverses; and a few by accident."""
 
     bits: np.ndarray  # uint8
 
@@ -81,14 +84,14 @@ class Sieve(NamedTuple):
         for table in rules:
             x, y = table["x_key"].to_numpy(), table["y_key"].to_numpy()
             (x_rows, x_less), (y_rows, y_less) = catalogue.one_word_less(x), catalogue.one_word_less(y)
-            for cells in (cells_of(x, y), cells_of(x_less, y[x_rows]), cells_of(x[y_rows], y_less)):
-                np.bitwise_or.at(sieve.bits, *sieve._places(cells))
+            for keys in (rule_keys(x, y), rule_keys(x_less, y[x_rows]), rule_keys(x[y_rows], y_less)):
+                np.bitwise_or.at(sieve.bits, *sieve._places(keys))
         return sieve
 
-    def passes(self, cells: np.ndarray) -> np.ndarray:
-        places, bits = self._places(cells)
+    def passes(self, keys: np.ndarray) -> np.ndarray:
+        places, bits = self._places(keys)
         return np.asarray(self.bits[places] & bits != 0)
 
-    def _places(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        bits = np.uint8(1) << (cells >> np.uint64(61)).astype(np.uint8)
-        return (cells >> np.uint64(24)).view(np.int64) & (len(self.bits) - 1), bits
+    def _places(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        bits = np.uint8(1) << (keys >> np.uint64(61)).astype(np.uint8)
+        return (keys >> np.uint64(24)).view(np.int64) & (len(self.bits) - 1), bits

@@ -1,162 +1,124 @@
-"""Which rules the corpus attests, and how strongly. docs/rules.md gives the reasons."""
+"""Which rules the corpus attests, of what kind, and how strongly. docs/rules.md gives the reasons."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import gammaincinv
 
+from dcse_dist.events.phrases import phrases
 from dcse_dist.events.syntax import OBJECT
-from dcse_dist.mining.rules import EITHER_ORDER, MIN_DOCUMENTS, RESTATEMENT, SEQUENCE, STRONGEST_FIRST
-from dcse_dist.mining.rules.chance import Chance, binomial_tail, q_values
-from dcse_dist.mining.rules.containment import find
-from dcse_dist.mining.rules.evidence import with_columns
-from dcse_dist.mining.rules.families import Meaning, family_heads
-from dcse_dist.mining.rules.proposals import Catalogue, cells_of
-from dcse_dist.mining.rules.support import Margins
-from dcse_dist.runtime.store.schemas import SIDES
+from dcse_dist.mining.discoveries import Counts, Order, discover, figures
+from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, SEQUENCE
+from dcse_dist.mining.rules.background import background_verdicts
+from dcse_dist.mining.rules.containment import find, text_keys
+from dcse_dist.mining.rules.evidence import rule_ids
+from dcse_dist.mining.rules.families import Meaning, family_heads, meanings
+from dcse_dist.mining.rules.proposals import Catalogue
+from dcse_dist.mining.votes import Totals, cells_of, counts_of, events_of
+from dcse_dist.runtime.store.schemas import RULES, SIDES
 
-SURE_Q, MOST_Q = 0.02, 0.4
-PRIOR_GROUPS, SURENESS = 1.0, 0.05  # of the lift and of its lower bound
-WARY_GROUPS, WARY_SURENESS = 5.0, 0.1  # of the bound that a rule must pass if its q is not sure
-WORD_P = 0.05
-VERDICT_COLUMNS = ("q_value", "kind", "strength", "family")
-_DISCOUNTS = {SEQUENCE: 1.0, EITHER_ORDER: 0.8, RESTATEMENT: 0.5}
+_BARE, _TYPE, _OTHER = range(3)  # classes of subtrees, whose rules are judged apart
+_DISCOUNTS = {SEQUENCE: 1.0, EITHER_ORDER: 0.7, RESTATEMENT: 0.4}
 _OBJECTS_DISCOUNT = 0.7  # things are objects all their lives, so any two such events go together somewhat
-_LEVELS = np.concatenate([np.logspace(-300, -20, 15), np.logspace(-19, np.log10(0.05), 90)])
-_BANDS, _SIZES, _USUAL_SHARE = (MIN_DOCUMENTS, 5, 10), 3, 0.5
-_ORDER_P, _ORDER_RATIO = 0.1, 1.5
+_KEYS = ["x", "y"]  # the two subtrees' places in the catalogue
+VERDICTS = pa.schema(
+    [
+        *dict.fromkeys(_KEYS, pa.int64()).items(),
+        *map(RULES.field, ("rule_id", "x_event", "y_event", "x_phrase", "y_phrase", "shares_word", "family")),
+        *map(RULES.field, ("kind", "strength", "q_value", "order_q", "background", "background_q", "background_kind")),
+    ]
+)
 
 
 @dataclass(frozen=True)
-class Corpus:
-    """What is known of all pairs together."""
+class Judge:
+    catalogue: Catalogue
+    is_type: np.ndarray  # for each of its subtrees
+    totals: Totals
+    cells: pa.Table  # the candidates, in order, and those of the background's rules
+    subtrees: pa.Table  # of their events
+    separator: str
 
-    keys: np.ndarray  # of the catalogue
-    margins: Margins
-    chance: Chance
+    @cached_property
+    def order(self) -> Order:
+        return Order.of(counts_of(self.cells, *events_of(self.cells["cell"].to_numpy())))
 
-    @classmethod
-    def of(cls, arrays: Mapping[str, np.ndarray]) -> "Corpus":
-        return cls(arrays["keys"], Margins(*arrays["margins"]), Chance.read(arrays))
+    def verdicts(self, background: pa.Table) -> pa.Table:
+        """As `VERDICTS`, for the attested rules, the background's that have a verdict, and the other candidates."""
+        tested = self._of_background(background)
+        rules = self._own().join(tested, _KEYS, join_type="full outer", use_threads=False)
+        rules = rules.sort_by([(name, "ascending") for name in _KEYS])
+        counts = counts_of(self.cells, *(rules[name].to_numpy() for name in _KEYS))
+        q, order_q = (rules[name].fill_null(1).to_numpy() for name in ("q_value", "order_q"))
+        attested, holds = q <= MOST_Q, np.asarray(pc.equal(rules["background"], HOLDS).fill_null(False))
+        kinds = np.where((attested | holds) & (order_q <= MOST_Q), SEQUENCE, EITHER_ORDER)
+        kinds = np.where(self._each(counts, lambda x, y: x.restates(y) or x.echoes(y)), RESTATEMENT, kinds)
+        weights = np.where(self._each(counts, lambda x, y: x.slot == y.slot == OBJECT), _OBJECTS_DISCOUNT, 1)
+        weights *= np.array([_DISCOUNTS[kind] for kind in kinds])
+        strengths = attested * weights * np.log(np.maximum(figures(counts, self.totals, self.order)["lift_low"], 1))
+        columns = {name: rules[name] for name in rules.column_names}
+        columns |= {"q_value": q, "order_q": order_q, "kind": kinds, "strength": strengths}
+        columns["shares_word"] = self._each(counts, Meaning.shares_word)
+        worded = pa.array(phrases(self.subtrees), pa.string())
+        for side in SIDES:
+            rows = self._rows[counts[side]]
+            columns[f"{side}_event"] = self.subtrees["event"].take(rows)
+            columns[f"{side}_phrase"] = pc.if_else(attested | rules["background"].is_valid(), worded.take(rows), None)
+        columns["rule_id"] = ids = rule_ids(columns["x_event"], columns["y_event"])
+        ranking = np.lexsort((-counts["support"], -strengths))
+        heads = np.array(family_heads(self._meant(counts["x"][ranking], counts["y"][ranking]), attested.sum()), int)
+        columns["family"] = ids.take(ranking[heads][np.argsort(ranking)])
+        return pa.table({name: columns[name] for name in VERDICTS.names}, VERDICTS)
 
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {"keys": self.keys, "margins": np.stack(self.margins), **self.chance.arrays()}
+    def _own(self) -> pa.Table:
+        """Each candidate in its likelier order, with its `q_value` and `order_q`."""
+        counts = self.order.oriented(self.cells)
+        worded = self._each(counts, lambda x, y: not (x.echoes(y) or x.says_little or y.says_little))
+        own = figures(counts, self.totals, self.order)
+        eligible = worded & (counts["n_happened"] >= MIN_DOCUMENTS) & (own["lift_low"] > 1)
+        eligible &= ~self._has_needless_word(counts, own["lift_low"])
+        classes = np.where(self.catalogue.is_bare, _BARE, np.where(self.is_type, _TYPE, _OTHER))
+        q, order_q = discover(counts, eligible, classes, self.totals), self.order.q_values(counts, worded, self.totals)
+        table = pa.table({"x": counts["x"], "y": counts["y"], "q_value": q, "order_q": order_q})
+        return table.filter((q < 1) | (order_q < 1))
 
-    def pairs_with(self, side: str, keys: np.ndarray) -> np.ndarray:
-        """0 for a subtree that was not looked for."""
-        return np.asarray(np.append(getattr(self.margins, f"{side}_pairs"), 0)[find(self.keys, keys)])
+    def _has_needless_word(self, counts: Counts, least_lifts: np.ndarray) -> np.ndarray:
+        """Whether the rule is not surely stronger than some candidate that has one word less."""
+        keys, (x, y) = self.catalogue.keys, (counts[side] for side in SIDES)
+        (x_rows, x_less), (y_rows, y_less) = (self.catalogue.one_word_less(keys[side]) for side in (x, y))
+        rows = np.concatenate([x_rows, y_rows])
+        x, y = np.concatenate([find(keys, x_less), x[y_rows]]), np.concatenate([y[x_rows], find(keys, y_less)])
+        lifts = self.totals.chance.lifts(counts_of(self.cells, x, y)["votes"], self.totals.levels(x, y))[0]
+        known = find(self.cells["cell"].to_numpy(), cells_of(x, y)) >= 0
+        return np.bincount(rows[known & (lifts >= least_lifts[rows])], minlength=len(least_lifts)) > 0
 
-    def rates(self, rules: pa.Table) -> np.ndarray:
-        x, y = (self.pairs_with(side, rules[f"{side}_key"].to_numpy()) for side in ("x", "y"))
-        return self.chance.rate(x, y)
+    def _of_background(self, rules: pa.Table) -> pa.Table:
+        """Those with a verdict. One without an order stands as its two events do here."""
+        x, y = (find(self.catalogue.keys, rules[f"{side}_key"].to_numpy()) for side in SIDES)
+        verdicts = background_verdicts(rules, counts_of(self.cells, x, y), self.totals, self.order)
+        own = self.order.oriented(self.cells)
+        turned = np.append(own["x"], -1)[find(self.cells["cell"].to_numpy(), cells_of(x, y))] == y
+        turned &= np.asarray(pc.not_equal(rules["kind"], SEQUENCE))
+        columns = {"x": np.where(turned, y, x), "y": np.where(turned, x, y), "background_kind": rules["kind"]}
+        table = pa.table(columns | {"background": pa.array(verdicts["background"], pa.string())})
+        return table.append_column("background_q", [verdicts["background_q"]]).drop_null()
 
-    def exposure(self, rules: pa.Table) -> np.ndarray:
-        """The support expected by chance, scaled so that support over it is the ratio of the two rates."""
-        seen = rules["seen"].to_numpy()
-        return np.asarray(seen * self.rates(rules) / self.chance.rate_behind(seen))
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        """For each subtree of the catalogue, its row in `subtrees`."""
+        rows = np.zeros(len(self.catalogue.keys), np.int64)
+        rows[find(self.catalogue.keys, text_keys(self.subtrees["event"], self.separator))] = range(len(self.subtrees))
+        return rows
 
-    def lift(self, rules: pa.Table) -> np.ndarray:
-        return np.asarray((rules["seen"].to_numpy() + PRIOR_GROUPS) / (self.exposure(rules) + PRIOR_GROUPS))
+    @cached_property
+    def _meanings(self) -> list[Meaning]:
+        return list(meanings(self.subtrees).values())
 
-    def leads(self, support: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """Whether one order is clearly commoner than the other."""
-        ratio = self.chance.rate_behind(support) / self.chance.rate_behind(other)
-        return np.asarray((ratio >= _ORDER_RATIO) & (binomial_tail(support, support + other, 0.5) < _ORDER_P))
+    def _meant(self, x: np.ndarray, y: np.ndarray) -> Sequence[tuple[Meaning, Meaning]]:
+        return [(self._meanings[a], self._meanings[b]) for a, b in zip(self._rows[x], self._rows[y], strict=True)]
 
-    def above_chance(self, rules: pa.Table) -> pa.Table:
-        """Those of the rules that are worth judging, with their `p_value`."""
-        p = self.chance.p_value(rules["seen"].to_numpy(), self.rates(rules))
-        return with_columns(rules, {"p_value": p}).filter(p <= _LEVELS[-1])
-
-
-def examine(
-    rules: pa.Table, corpus: Corpus, catalogue: Catalogue, cells: pa.Table, meanings: Mapping[str, Meaning]
-) -> pa.Table:
-    """Adds to some rules that are `above_chance` what needs no others: `kind`, `most_q` and `merit`.
-
-    A rule is attested if its q is below `most_q`, and `merit` is its strength then. `cells` are in order, and
-    have the `support` of the `shorter_rules`, and whether each `is_candidate` itself.
-    """
-    x, y = ([meanings[event] for event in rules[f"{side}_event"].to_pylist()] for side in SIDES)
-    restates = np.array([one.restates(other) for one, other in zip(x, y, strict=True)], bool)
-    vague = np.array([one.is_vague and other.is_vague for one, other in zip(x, y, strict=True)], bool)
-    echoes = np.array([one.echoes(other) for one, other in zip(x, y, strict=True)], bool)
-    needless = _has_needless_word(rules, corpus, catalogue, cells)
-    seen, exposure = rules["seen"].to_numpy(), corpus.exposure(rules)
-    least_lift = gammaincinv(seen + PRIOR_GROUPS, SURENESS) / (exposure + PRIOR_GROUPS)
-    is_wary_enough = gammaincinv(seen + WARY_GROUPS, WARY_SURENESS) > exposure + WARY_GROUPS
-    most_q = np.where(is_wary_enough, MOST_Q, SURE_Q) * (~needless & ~vague & ~echoes & (least_lift > 1))
-    kinds = _kinds(rules, corpus, restates | echoes)
-    objects = np.array([one.slot == other.slot == OBJECT for one, other in zip(x, y, strict=True)], bool)
-    weights = np.array([_DISCOUNTS[kind] for kind in kinds.to_pylist()]) * np.where(objects, _OBJECTS_DISCOUNT, 1)
-    return with_columns(rules, {"kind": kinds, "most_q": most_q, "merit": weights * np.log(least_lift)})
-
-
-def judge(rules: pa.Table, corpus: Corpus, sizes: np.ndarray, meanings: Mapping[str, Meaning]) -> pa.Table:
-    """All rules that were examined, with `VERDICT_COLUMNS`. `sizes` are the catalogue's."""
-    q = _q_values(rules, corpus, sizes)
-    attested = q < rules["most_q"].to_numpy()
-    columns = {"q_value": q, "strength": np.where(attested, rules["merit"].to_numpy(), 0)}
-    rules = with_columns(rules, columns).sort_by(STRONGEST_FIRST)
-    x, y = ([meanings[event] for event in rules[f"{side}_event"].to_pylist()] for side in SIDES)
-    heads = family_heads(list(zip(x, y, strict=True)), int(attested.sum()))
-    return rules.append_column("family", rules["rule_id"].take(np.array(heads, np.int64)))
-
-
-def shorter_rules(rules: pa.Table, catalogue: Catalogue) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each word that one of the rules can lose: that rule's row, and the two keys of what remains."""
-    x, y = (rules[f"{side}_key"].to_numpy() for side in SIDES)
-    (x_rows, x_less), (y_rows, y_less) = catalogue.one_word_less(x), catalogue.one_word_less(y)
-    return np.concatenate([x_rows, y_rows]), np.concatenate([x_less, x[y_rows]]), np.concatenate([y[x_rows], y_less])
-
-
-def with_verdicts(rules: pa.Table, judged: pa.Table, corpus: Corpus) -> pa.Table:
-    """Adds `lift`, and the columns of `judge`, to rules of which only some were judged."""
-    places = pc.index_in(rules["rule_id"], judged["rule_id"].combine_chunks())
-    restates = np.array(rules["shares_word"], bool)
-    unjudged = {"q_value": 1.0, "strength": 0.0, "kind": _kinds(rules, corpus, restates), "family": rules["rule_id"]}
-    columns = {name: pc.coalesce(judged[name].take(places), value) for name, value in unjudged.items()}
-    return with_columns(rules, columns | {"lift": corpus.lift(rules)})
-
-
-def _kinds(rules: pa.Table, corpus: Corpus, restates: np.ndarray) -> pa.Array:
-    leads = corpus.leads(rules["support"].to_numpy(), rules["n_reversed"].to_numpy())
-    return pa.array([EITHER_ORDER, SEQUENCE, RESTATEMENT]).take(np.where(restates, 2, leads))
-
-
-def _has_needless_word(rules: pa.Table, corpus: Corpus, catalogue: Catalogue, cells: pa.Table) -> np.ndarray:
-    """Whether some word leaves the rule no stronger than it is without.
-
-    Were the word of no account, the rule would have as large a share of the shorter rule as its event has of the
-    shorter event. A word that its verb mostly has stays if DCSE never proposed the rule without it.
-    """
-    rows, shorter_x, shorter_y = shorter_rules(rules, catalogue)
-    places = find(cells["cell"].to_numpy(), cells_of(shorter_x, shorter_y))
-    support = np.append(cells["support"].to_numpy(), 0)[places]
-    is_candidate = np.append(cells["is_candidate"].to_numpy(), False)
-    own, seen = rules["support"].to_numpy()[rows], rules["seen"].to_numpy()[rows]
-    support = np.maximum(support, own)
-    share = corpus.rates(rules)[rows] / corpus.chance.rate(
-        corpus.pairs_with("x", shorter_x), corpus.pairs_with("y", shorter_y)
-    )
-    expected = corpus.chance.expected(corpus.chance.rate_behind(support) * share)
-    adds = binomial_tail(seen, support - own + seen, expected / support) < WORD_P
-    belongs = (share > _USUAL_SHARE) & ~is_candidate[places]
-    return np.bincount(rows[~adds & ~belongs], minlength=len(rules)) > 0
-
-
-def _q_values(rules: pa.Table, corpus: Corpus, sizes: np.ndarray) -> np.ndarray:
-    """Chance makes far more rules of many words, or of little support. So each size and band is judged apart."""
-    sizes, p, q = np.minimum(sizes, _SIZES - 1), rules["p_value"].to_numpy(), np.ones(len(rules))
-    x_sizes, y_sizes = (sizes[find(corpus.keys, rules[f"{side}_key"].to_numpy())] for side in SIDES)
-    bands = np.searchsorted(_BANDS, rules["seen"].to_numpy(), side="right") - 1
-    for x_size, y_size in set(zip(x_sizes.tolist(), y_sizes.tolist(), strict=True)):
-        x_pairs, y_pairs = corpus.margins.x_pairs[sizes == x_size], corpus.margins.y_pairs[sizes == y_size]
-        false = [*(corpus.chance.false_rules(x_pairs, y_pairs, least, _LEVELS) for least in _BANDS), 0 * _LEVELS]
-        for band in range(len(_BANDS)):
-            rows = (x_sizes == x_size) & (y_sizes == y_size) & (bands == band)
-            q[rows] = q_values(p[rows], _LEVELS, np.maximum.accumulate(false[band] - false[band + 1]))
-    return q
+    def _each(self, counts: Counts, test: Callable[[Meaning, Meaning], bool]) -> np.ndarray:
+        return np.array([test(x, y) for x, y in self._meant(counts["x"], counts["y"])], bool)

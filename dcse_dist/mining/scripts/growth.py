@@ -1,141 +1,147 @@
-"""Growing a script from one event, and putting its steps in order."""
+"""Growing a script from one event: a small graph of attested links, whose arrows put its events into steps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import csr_array
 
 from dcse_dist.events.syntax import OBJECT
+from dcse_dist.mining.rules import EITHER_ORDER, SEQUENCE
 from dcse_dist.mining.scripts.links import Links
-from dcse_dist.runtime.store.schemas import SCRIPTS
+from dcse_dist.runtime.store.schemas import SCRIPT_EDGES, SCRIPTS
 
-FEWEST_STEPS, MOST_STEPS = 5, 10
-COUNTS, MODEL = "counts", "model"
-_SEED_WEIGHT = 2.0  # of the link to the seed, beside the mean of those to the other steps
-_ENOUGH, _GOOD_SHARE = 0.35, 0.4  # a step needs this much pull; beyond the fewest, also this share of the first's
-_SURE_GROUPS, _USUAL_SHARE = 3, 0.4
-_MOST_SCRIPTS, _SEEDS_TRIED, _SEED_GROUPS, _MOST_SHARED = 60, 600, 8, 1
+FEWEST_EVENTS, MOST_EVENTS = 3, 10
+_SEED_WEIGHT = 2.0  # of the link to the seed, beside the mean of those to the other events
+_ENOUGH, _GOOD_SHARE, _AMPLE = 0.35, 0.4, 5  # an event needs this much pull; beyond so many, this share of the first's
+_USUAL_SHARE = 0.4
+_MOST_SCRIPTS, _SEEDS_TRIED, _MOST_SHARED = 60, 600, 1
+_MAIN_EVENTS, _MAIN_STEPS = 4, 3  # a main script has so many at least
 _OF_THINGS = 0.7  # a seed whose protagonist is the object mostly tells of a door or a letter, and comes later
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Script:
+    """No arrow joins two events of one step, every arrow points to a later step, and one joins each step to the next."""
+
     seed: int
-    steps: list[list[int]]  # in order. Several events in a step exclude each other: the story forks there.
+    steps: list[list[int]]
 
     @property
     def events(self) -> list[int]:
         return [event for step in self.steps for event in step]
 
+    def with_event(self, links: Links, event: int) -> "Script | None":
+        """None if its arrows contradict the steps."""
+        follows, precedes = _row(links.arrows.T, event), _row(links.arrows, event)
+        first = max((place + 1 for place, step in enumerate(self.steps) if follows[step].any()), default=0)
+        stop = min((place for place, step in enumerate(self.steps) if precedes[step].any()), default=len(self.steps))
+        if first > stop:
+            return None
+        if first == stop:
+            return Script(self.seed, [*self.steps[:first], [event], *self.steps[first:]])
+        leads, pulls = (np.array([_row(matrix, event)[step].sum() for step in self.steps]) for matrix in (links.leads, links.pull))
+        if not (follows[self.events].any() or precedes[self.events].any()):
+            place = int(pulls.argmax())
+        else:
+            place = max(range(first, stop), key=lambda place: leads[place + 1 :].sum() - leads[:place].sum() + (place == (first or stop - 1)) / 2)
+        return Script(self.seed, [[*step, event] if own == place else step for own, step in enumerate(self.steps)])
+
+
+def _row(matrix: csr_array, event: int) -> np.ndarray:
+    return np.asarray(matrix[[event]].toarray()[0])
+
 
 def grow(links: Links, seed: int) -> Script:
-    """Adds the event that is most strongly linked to the seed and to the steps so far, for as long as one is."""
-    counted = cache(partial(_counted, links))
-    members, pulls, free = [seed], list[float](), ~links.says_little & ~links.akin(seed)
-    while len(members) < MOST_STEPS and free.any():
-        others = np.mean([counted(member) for member in members[1:] or members], axis=0)
-        by_counts = (_SEED_WEIGHT * counted(seed) + others) / (_SEED_WEIGHT + 1)
-        pull = free * by_counts
-        if pull.max() < max(_ENOUGH, _GOOD_SHARE * pulls[0] if len(members) >= FEWEST_STEPS else 0):
+    """Adds the event that is most strongly linked to the seed and to those so far, for as long as one is."""
+    pull_of, script, first_pull = cache(partial(_pull_of, links, links.matrix("support"))), Script(seed, [[seed]]), 0.0
+    free = ~links.says_little & ~links.akin(seed)
+    while len(script.events) < MOST_EVENTS:
+        others = np.mean([pull_of(event) for event in script.events if event != seed] or [pull_of(seed)], axis=0)
+        pull = free * (_SEED_WEIGHT * pull_of(seed) + others) / (_SEED_WEIGHT + 1)
+        if pull.max() < max(_ENOUGH, _GOOD_SHARE * first_pull if len(script.events) >= _AMPLE else 0):
             break
-        best = int(pull.argmax())
-        members.append(best)
-        pulls.append(float(pull[best]))
+        best, first_pull = int(pull.argmax()), first_pull or pull.max()
+        script = script.with_event(links, best) or script
         free &= ~links.akin(best)
-    steps = _forks(links, members)
-    return Script(seed, [steps[place] for place in _in_order(_leads(links, steps))])
+    return script
 
 
-def _counted(links: Links, event: int) -> np.ndarray:
+def _pull_of(links: Links, supports: csr_array, event: int) -> np.ndarray:
     """A link that is far rarer than the event's usual ones is a curiosity, and pulls less."""
-    pull, support = (matrix[[event]].toarray()[0] for matrix in (links.pull, links.support))
+    pull, support = _row(links.pull, event), _row(supports, event)
     usual = _USUAL_SHARE * support[pull > _ENOUGH].max(initial=1)
     return np.asarray(pull * np.sqrt(np.minimum(support / usual, 1)))
 
 
-def _forks(links: Links, members: Sequence[int]) -> list[list[int]]:
-    """Rival outcomes share a step. One that the script lacks is added if counts link it to the seed."""
-    steps = [[members[0]]]
-    for member in members[1:]:
-        fork = next((step for step in steps[1:] if links.rivals(member)[step].all()), None)
-        steps.append([member]) if fork is None else fork.append(member)
-    to_seed = links.strength[[members[0]]].toarray()[0]
-    for step in steps[1:]:
-        taken = [event for one in steps for event in one]
-        strengths = to_seed * links.rivals(step[0]) * ~np.any([links.akin(event) for event in taken], axis=0)
-        if len(step) == 1 and len(taken) < MOST_STEPS and strengths.max() > _ENOUGH:
-            step.append(int(strengths.argmax()))
-    return steps
-
-
-def _leads(links: Links, steps: Sequence[Sequence[int]]) -> np.ndarray:
-    """How sure it is that one step comes before another, from -1 to 1, times the square root of the evidence."""
-    events = [event for step in steps for event in step]
-    before = links.before[events][:, events].toarray().astype(np.float64)
-    owners = np.repeat(np.eye(len(steps)), list(map(len, steps)), axis=0)
-    before = owners.T @ before @ owners
-    return np.asarray((before - before.T) / np.sqrt(before + before.T + 1))
-
-
-def _in_order(leads: np.ndarray) -> tuple[int, ...]:
-    """The order that agrees best with the `leads`, by dynamic programming over the sets of steps."""
-    rows = leads.tolist()
-
-    @cache
-    def best(left: frozenset[int]) -> tuple[float, tuple[int, ...]]:
-        options = ((first, *best(left - {first})) for first in sorted(left))
-        orders = ((gain + sum(rows[first][other] for other in rest), (first, *rest)) for first, gain, rest in options)
-        return max(orders, key=lambda order: order[0], default=(0.0, ()))
-
-    return best(frozenset(range(len(rows))))[1]
-
-
 def main_scripts(links: Links) -> list[Script]:
-    """The best-attested scripts that have little in common, from counts alone, the most clearly ordered first."""
-    weight = (links.pull * links.support.log1p()).tolil().data
-    promise = np.array([sum(sorted(row)[-MOST_STEPS:]) for row in weight])
-    promise *= (links.events["support"].to_numpy() >= _SEED_GROUPS) & ~links.says_little
+    """The best-attested scripts with an order that have little in common, the most clearly ordered first."""
+    ordered = links.pull * links.matrix("support").log1p() * (links.arrows + links.arrows.T)
+    promise = np.array([sum(sorted(row)[-MOST_EVENTS:]) for row in ordered.tolil().data]) * ~links.says_little
     promise *= [_OF_THINGS if meaning.slot == OBJECT else 1 for meaning in links.meanings]
-    scripts: list[Script] = []
-    used = np.zeros(len(promise), bool)
+    scripts, used = list[Script](), np.zeros(len(promise), bool)
     for seed in np.argsort(-promise, kind="stable")[:_SEEDS_TRIED].tolist():
         if promise[seed] <= 0 or len(scripts) == _MOST_SCRIPTS:
             break
-        script = None if used[seed] else grow(links, seed)
-        if script and len(script.steps) >= FEWEST_STEPS and used[script.events].sum() <= _MOST_SHARED:
+        script = Script(seed, []) if used[seed] else grow(links, seed)
+        is_large = len(script.steps) >= _MAIN_STEPS and len(script.events) >= _MAIN_EVENTS
+        if is_large and used[script.events].sum() <= _MOST_SHARED:
             scripts.append(script)
             used |= np.any([links.akin(event) for event in script.events], axis=0)
-    return sorted(scripts, key=lambda script: -np.triu(_leads(links, script.steps)).sum() / len(script.steps))
+    return sorted(scripts, key=lambda one: -np.triu(links.leads[one.events][:, one.events].toarray()).sum() / len(one.events))
 
 
-def describe(links: Links, script: Script, number: int = 0) -> list[dict[str, Any]]:
-    """Rows of `scripts/`. Each event is given with its best-attested link to another of the script."""
-    events, rows = script.events, []
-    support, lift, before, strength = (
-        matrix[events][:, events].toarray() for matrix in (links.support, links.lift, links.before, links.strength)
+def describe(links: Links, scripts: Sequence[Script]) -> tuple[pa.Table, pa.Table]:
+    """`scripts/` and `script_edges/`."""
+    steps, edges = (
+        [row | {"script_id": number} for number, script in enumerate(scripts) for row in rows(links, script)]
+        for rows in (_steps, _edges)
     )
+    return pa.Table.from_pylist(steps, SCRIPTS), pa.Table.from_pylist(edges, SCRIPT_EDGES)
+
+
+def _steps(links: Links, script: Script) -> Iterator[Row]:
+    """Each event is given with one link: to the seed if it has one, else its strongest."""
+    events, forks = script.events, _forks(links, script)
+    pulls, seed = links.pull[events][:, events].toarray(), events.index(script.seed)
     steps = [step for step, own in enumerate(script.steps) for _ in own]
     for place, event in enumerate(events):
-        sure = (support[place] >= _SURE_GROUPS) & (strength[place] > 0)
-        seed = events.index(script.seed)
-        other = seed if sure[seed] else int((sure * strength[place]).argmax())
-        first, second = sorted((place, other))
-        row = {"script_id": number, "step": steps[place], "event": links.names[event], "is_seed": place == seed}
-        link = {
-            "basis": COUNTS,
-            "support": int(support[place, other]),
-            "linked_to": links.names[events[other]],
-            "lift": float(lift[place, other]),
-            "n_in_order": int(before[first, second]),
-            "n_reversed": int(before[second, first]),
-        }
-        rows.append(row | (link if sure[other] else dict.fromkeys(link) | {"basis": MODEL, "support": 0}))
-    return rows
+        other = seed if pulls[place, seed] > 0 else int(pulls[place].argmax())
+        link = links.between(events[min(place, other)], events[max(place, other)])
+        row = {"step": steps[place], "event": links.names[event], "phrase": links.phrases[event], "basis": "counts"}
+        row |= {"is_seed": place == seed, "linked_to": links.names[events[other]], "fork": forks.get(row["event"])}
+        yield link | row | {"n_reversed": link["n_against"]}
 
 
-def script_table(links: Links, scripts: Sequence[Script]) -> pa.Table:
-    rows = [row for number, script in enumerate(scripts) for row in describe(links, script, number)]
-    return pa.Table.from_pylist(rows, SCRIPTS)
+def _forks(links: Links, script: Script) -> dict[str, int]:
+    """A number for each set of events in one step of which every two exclude each other after an earlier event."""
+    known, earlier, sets = links.forks.to_pylist(), set[str](), list[list[str]]()
+    for step in script.steps:
+        rivals = {frozenset((fork["first"], fork["second"])) for fork in known if fork["after"] in earlier}
+        own: list[list[str]] = []
+        for name in (links.names[event] for event in step):
+            fitting = next((some for some in own if all({name, other} in rivals for other in some)), None)
+            own.append([name]) if fitting is None else fitting.append(name)
+            earlier.add(name)
+        sets += [some for some in own if len(some) > 1]
+    return {name: number for number, some in enumerate(sets) for name in some}
+
+
+def _edges(links: Links, script: Script) -> Iterator[Row]:
+    """The arrows that no path of others implies, and the strongest link of each event that has no arrow."""
+    events = script.events
+    arrows, pulls = (matrix[events][:, events].toarray() for matrix in (links.arrows, links.pull))
+    paths = np.linalg.matrix_power(arrows | np.eye(len(events), dtype=bool), len(events)) & ~np.eye(len(events), dtype=bool)
+    loose = ~(arrows.any(axis=0) | arrows.any(axis=1))[:, None] & (pulls == pulls.max(axis=1, keepdims=True))
+    shown = arrows & ~(arrows @ paths) | loose | loose.T
+    for x, y in combinations(range(len(events)), 2):
+        if shown[x, y]:
+            row = {"kind": SEQUENCE if arrows[x, y] else EITHER_ORDER}
+            for side, event in (("x", events[x]), ("y", events[y])):
+                row |= {f"{side}_event": links.names[event], f"{side}_phrase": links.phrases[event]}
+            yield links.between(events[x], events[y]) | row

@@ -1,7 +1,7 @@
 """The links between events: those that an actor has near each other more often than chance, and in which order."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,49 +12,62 @@ from scipy.special import gammaincinv
 
 from dcse_dist.events.english.stopwords import CONTENTLESS, STATES, VIEWING
 from dcse_dist.events.syntax import OBJECT
-from dcse_dist.mining.rules.chance import Chance
+from dcse_dist.mining.discoveries import Order, discover, p_values
+from dcse_dist.mining.rules import MIN_DOCUMENTS, MOST_Q
 from dcse_dist.mining.rules.families import Meaning, meanings
-from dcse_dist.mining.scripts.repertoire import MOST_EVENTS
+from dcse_dist.mining.votes import Totals, counts_of, events_of
 from dcse_dist.runtime.store.folder import Folder, parquet_bytes
-from dcse_dist.runtime.store.schemas import LINKS, SCRIPT_EVENTS
+from dcse_dist.runtime.store.migrations import current_links
+from dcse_dist.runtime.store.schemas import FORKS, LINKS, SCRIPT_EVENTS
 from dcse_dist.runtime.store.tables import require_table
 
 MOST_LINKS = 150_000
-FEWEST_GROUPS = 2  # exports hold the links, and one from a single group would tell of that group's text
 _PRIOR, _DOUBT, _UNORDERED = 1.0, 0.1, 0.6
-EVENTS_FILE, LINKS_FILE = "script_events/00000.parquet", "links/00000.parquet"
-
-
-def strengths(support: np.ndarray, lift: np.ndarray) -> np.ndarray:
-    """The log of a lift that the true one very likely exceeds, under a gamma prior with mean 1."""
-    counts, places = np.unique(support, return_inverse=True)
-    return np.asarray(np.log(gammaincinv(counts + _PRIOR, _DOUBT)[places] / (support / lift + _PRIOR)))
+EVENTS_FILE, LINKS_FILE, FORKS_FILE = (f"{table}/00000.parquet" for table in ("script_events", "links", "forks"))
 
 
 @dataclass(frozen=True)
 class Links:
     events: pa.Table  # as SCRIPT_EVENTS; an event's number is its row
     table: pa.Table  # as LINKS
+    forks: pa.Table = field(default_factory=FORKS.empty_table)
 
     @classmethod
-    def of(cls, repertoire: pa.Table, support: np.ndarray, links: pa.Table) -> "Links":
-        """`support` is each event's, and `links` are from `above_chance`."""
-        events = repertoire.drop_columns("support").append_column("support", [support[: len(repertoire)]])
-        ordered = links.sort_by([("first", "ascending"), ("second", "ascending")])
-        return cls(events.select(SCRIPT_EVENTS.names).cast(SCRIPT_EVENTS), ordered)
+    def of(cls, events: pa.Table, cells: pa.Table, totals: Totals) -> "Links":
+        """`cells` are the candidates. A link is tested as a rule is, and its lift is of either order."""
+        cells, bare = cells.sort_by("cell"), [not meaning.is_detailed for meaning in meanings(events).values()]
+        order = Order.of(plain := counts_of(cells, *events_of(cells["cell"].to_numpy())))
+        counts, levels = order.oriented(cells), totals.either_levels(plain["x"], plain["y"])
+        lift, least_lift, _ = totals.chance.lifts(counts["either_votes"], levels, shrunk=False)
+        eligible = (counts["either_happened"] >= MIN_DOCUMENTS) & (lift > 1)
+        columns = {"first": plain["x"], "second": plain["y"], "support": counts["either_support"]}
+        columns |= dict(zip(("forward", "backward"), order.votes(plain), strict=True))
+        columns["lift"] = 2 ** (np.rint(8 * np.log2(lift)) / 8)  # to within 5%, so that it takes a byte in the file
+        columns["n_happened"] = counts["either_happened"]
+        columns["q_value"] = _rounded_up(discover(counts, eligible & (least_lift > 1), np.where(bare, 0, 1), totals))
+        columns["order_q"] = _rounded_up(order.q_values(counts, np.ones(len(cells), bool), totals))
+        surest = np.argsort(p_values(counts, totals), kind="stable")
+        return cls(events, pa.table(columns, LINKS).take(np.sort(surest[eligible[surest]][:MOST_LINKS])))
 
     @classmethod
     def read(cls, folder: Folder) -> "Links":
         if not folder.exists(LINKS_FILE):
             require_table(folder, "links")
-        return cls(folder.read_table(EVENTS_FILE), folder.read_table(LINKS_FILE))
+        events = folder.read_table(EVENTS_FILE, None, SCRIPT_EVENTS)
+        forks = folder.read_table(FORKS_FILE) if folder.exists(FORKS_FILE) else FORKS.empty_table()
+        return cls(events, current_links(folder.read_table(LINKS_FILE), len(events)), forks)
 
     def files(self) -> dict[str, bytes | pa.Buffer]:
-        return {EVENTS_FILE: parquet_bytes(self.events, SCRIPT_EVENTS), LINKS_FILE: parquet_bytes(self.table, LINKS)}
+        tables = {EVENTS_FILE: (self.events, SCRIPT_EVENTS), LINKS_FILE: (self.table, LINKS), FORKS_FILE: (self.forks, FORKS)}
+        return {name: parquet_bytes(*table) for name, table in tables.items()}
 
     @cached_property
     def names(self) -> list[str]:
         return list(self.events["event"].to_pylist())
+
+    @cached_property
+    def phrases(self) -> list[str]:
+        return list(pc.coalesce(self.events["phrase"], self.events["event"]).to_pylist())
 
     @cached_property
     def meanings(self) -> list[Meaning]:
@@ -74,13 +87,7 @@ class Links:
         """Flags the events that would say the same again."""
         own, flags = self.meanings[event], np.zeros(len(self.events), bool)
         sharing = [other for word in (own.sense, own.verb, *own.details - CONTENTLESS) for other in self._by_word[word]]
-        flags[[other for other in sharing if own.repeats(self.meanings[other])]] = True
-        return flags
-
-    def rivals(self, event: int) -> np.ndarray:
-        own, flags = self.meanings[event], np.zeros(len(self.events), bool)
-        for other in (other for sense in own.rivals for other in self._by_word.get(sense, ())):
-            flags[other] = own.excludes(self.meanings[other])
+        flags[[event, *(other for other in sharing if own.sense and own.repeats(self.meanings[other]))]] = True
         return flags
 
     @cached_property
@@ -92,55 +99,55 @@ class Links:
         return found
 
     @cached_property
-    def strength(self) -> csr_array:
-        values = strengths(self.table["support"].to_numpy(), self.table["lift"].to_numpy())
-        return self._matrix(values, values)
+    def attested(self) -> pa.Table:
+        return self.table.filter(pc.field("q_value") <= MOST_Q)
+
+    def between(self, one: int, other: int) -> dict[str, float]:
+        """The figures of an attested link, for the order in which its events are given."""
+        row = self.attested.slice(int(self._rows[one, other]) - 1, 1).to_pylist()[0]
+        votes = (row["forward"], row["backward"]) if one < other else (row["backward"], row["forward"])
+        return row | dict(zip(("n_in_order", "n_against"), votes, strict=True))
+
+    @cached_property
+    def _rows(self) -> csr_array:
+        return self._matrix(*[np.arange(1, len(self.attested) + 1)] * 2)
+
+    def matrix(self, column: str) -> csr_array:
+        """Of the attested links."""
+        return self._matrix(*[self.attested[column].to_numpy()] * 2)
+
+    @cached_property
+    def arrows(self) -> csr_array:
+        """Whether the row's event surely comes before the column's."""
+        forward, backward, q = (self.attested[name].to_numpy() for name in ("forward", "backward", "order_q"))
+        return self._matrix((q <= MOST_Q) & (forward > backward), (q <= MOST_Q) & (forward < backward))
+
+    @cached_property
+    def leads(self) -> csr_array:
+        """By how many standard deviations the votes put the row's event before the column's."""
+        forward, backward = (self.attested[name].to_numpy() for name in ("forward", "backward"))
+        leads = (forward - backward) / np.sqrt(forward + backward + 1)
+        return self._matrix(leads, -leads)
 
     @cached_property
     def pull(self) -> csr_array:
-        """The strength, weighted by how clearly one order leads. Events that only resemble each other have none."""
+        """The log of a lift that the true one very likely exceeds, weighted by how clearly one order leads."""
         support, lift, forward, backward = (
-            self.table[name].to_numpy() for name in ("support", "lift", "forward", "backward")
+            self.attested[name].to_numpy() for name in ("support", "lift", "forward", "backward")
         )
-        values = np.maximum(strengths(support, lift), 0) * (
-            _UNORDERED + abs(forward - backward) / (forward + backward + 4)
-        )
+        counts, places = np.unique(support, return_inverse=True)
+        strengths = np.log(gammaincinv(counts + _PRIOR, _DOUBT)[places] / (support / lift + _PRIOR))
+        values = np.maximum(strengths, 0) * (_UNORDERED + abs(forward - backward) / (forward + backward + 4))
         return self._matrix(values, values)
 
-    @cached_property
-    def support(self) -> csr_array:
-        return self._matrix(self.table["support"], self.table["support"])
-
-    @cached_property
-    def lift(self) -> csr_array:
-        return self._matrix(self.table["lift"], self.table["lift"])
-
-    @cached_property
-    def before(self) -> csr_array:
-        """The groups in which the row's event mostly comes before the column's."""
-        return self._matrix(self.table["forward"], self.table["backward"])
-
     def _matrix(self, upper: np.ndarray, lower: np.ndarray) -> csr_array:
-        first, second = (self.table[name].to_numpy() for name in ("first", "second"))
+        first, second = (self.attested[name].to_numpy() for name in ("first", "second"))
         places = np.concatenate([first, second]), np.concatenate([second, first])
         return csr_array((np.concatenate([upper, lower]), places), shape=(len(self.events),) * 2)
 
 
-def surest(*links: pa.Table) -> pa.Table:
-    joined = pa.concat_tables(links)
-    support, lift = joined["support"].to_numpy(), joined["lift"].to_numpy()
-    surprise = support * (np.log(lift) - 1 + 1 / lift)  # the Poisson likelihood ratio
-    return joined.take(np.lexsort((joined["second"], joined["first"], -surprise))[:MOST_LINKS])
-
-
-def above_chance(cells: pa.Table, chance: Chance | None, pairs: np.ndarray) -> pa.Table:
-    """The `surest` links among cells that have the whole corpus's counts."""
-    if chance is None:
-        return LINKS.empty_table()
-    cells = cells.filter(pc.field("support") >= FEWEST_GROUPS)
-    first, second = np.divmod(cells["cell"].to_numpy(), MOST_EVENTS)
-    # `pairs` counts both sides, and a cell both orders.
-    lift = chance.rate_behind(cells["support"].to_numpy()) / (chance.rate(pairs[first], pairs[second]) / 2)
-    lift = 2 ** (np.rint(8 * np.log2(lift)) / 8)  # to within 5%, so that it takes a byte in the file
-    columns = {name: cells[name] for name in ("support", "forward", "backward")}
-    return surest(pa.table(columns | {"first": first, "second": second, "lift": lift}, LINKS).filter(lift > 1))
+def _rounded_up(q: np.ndarray) -> np.ndarray:
+    """To one digit, so that it takes a byte in the file."""
+    q = np.maximum(q, 1e-99)
+    unit = 10.0 ** -np.floor(np.log10(q))
+    return np.asarray(np.ceil(q * unit) / unit)

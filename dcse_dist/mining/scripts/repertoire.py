@@ -1,4 +1,4 @@
-"""The events that scripts are made of: the corpus's commonest, with labels that say the same folded into one.
+"""The events that scripts are made of: the corpus's commonest.
 
 An event of the corpus counts twice, for its label and for its bare verb, so "X knock" has all that "X knock at door"
 has. A script then takes whichever says more.
@@ -11,32 +11,30 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.mining.rules import MIN_DOCUMENTS, WORDS
-from dcse_dist.mining.rules.event_types import EVENT_COLUMNS, Types, label_events
-from dcse_dist.mining.rules.families import Meaning, meaning_of
+from dcse_dist.mining.rules import MIN_DOCUMENTS
+from dcse_dist.mining.rules.event_types import LABEL_COLUMNS, Types, label_events
+from dcse_dist.mining.rules.families import meaning_of
 from dcse_dist.runtime.store.ids import from_hex
 from dcse_dist.runtime.store.schemas import SCRIPT_EVENTS
 
-LABELLED_COLUMNS = [*EVENT_COLUMNS, "group_id", "verb", "slot", "negated", "words"]
+TALLY_COLUMNS = [*LABEL_COLUMNS, "group_id", "negated"]
 MOST_EVENTS = 8000
 _MOST_TALLIED, _MOST_WORDS = 200_000, 8
-_KEYS = ["event", "verb", "slot", "negated", "form"]
+_KEYS = ["event", "phrase", "verb", "slot", "negated", "form"]
 _NO_WORD_MATTERS = Types(np.zeros(0, np.uint64), *np.zeros((3, 0), np.int32))
 
 
-def bare_labels(events: pa.Table) -> pa.ChunkedArray:
-    """Each event's verb, with what is always written with it."""
-    return label_events(events, _NO_WORD_MATTERS)["event"]
-
-
-def tally(events: pa.Table, labels: pa.ChunkedArray) -> pa.Table:
+def tally(events: pa.Table, labelled: pa.Table, separator: str) -> pa.Table:
     """How often each label comes with each `form` of its verb, and the `first` and `last` group that has it."""
-    roots = pc.less(pc.list_flatten(events["parents"]), 0)
-    groups, bare = from_hex(events["group_id"]), bare_labels(events)
+    roots, groups = pc.less(pc.list_flatten(events["parents"]), 0), from_hex(events["group_id"])
     columns = {name: events[name] for name in ("verb", "slot", "negated")} | {"first": groups, "last": groups}
     columns |= {"form": pc.list_flatten(events["words"]).filter(roots), "count": np.ones(len(events), np.int64)}
-    detailed = pa.table(columns | {"event": labels}).filter(pc.not_equal(labels, bare))
-    return _add_up([detailed, pa.table(columns | {"event": bare})])
+    bare, detailed = (
+        pa.table(columns | {name: own[name] for name in ("event", "phrase")})
+        for own in (label_events(events, _NO_WORD_MATTERS, separator), labelled)
+    )
+    detailed = detailed.filter(pc.not_equal(detailed["event"], bare["event"].fill_null("")))
+    return _add_up([detailed, bare.filter(bare["event"].is_valid())])
 
 
 def add_tallies(tallies: Iterable[pa.Table]) -> pa.Table:
@@ -58,33 +56,18 @@ def _add_up(tallies: list[pa.Table]) -> pa.Table:
 
 def choose_events(tallied: pa.Table) -> pa.Table:
     """`script_events/` without its support, commonest first. Exports hold it, so no label is long or of one group."""
-    labels: dict[str, dict[str, Any]] = {}
+    events: dict[str, dict[str, Any]] = {}
     for row in tallied.to_pylist():
-        own = labels.setdefault(row["event"], row | {"count": 0, "groups": set()})
+        own = events.setdefault(row["event"], row | {"labels": [row["event"]], "count": 0, "groups": set()})
         own["count"] += row["count"]
         own["groups"] |= {row["first"], row["last"]}
-    shared = [row for row in labels.values() if len(row["groups"]) > 1 and row["event"].count(WORDS) < _MOST_WORDS]
-    shared.sort(key=lambda row: -row["count"])
-    events: dict[tuple, dict[str, Any]] = {}
-    for row in shared:
-        meaning = meaning_of(row)
-        if not meaning.is_vague:
-            event = events.setdefault(
-                identity(meaning), {name: row[name] for name in _KEYS} | {"labels": [], "count": 0}
-            )
-            event["labels"].append(row["event"])
-            event["count"] += row["count"]
-    ranked = sorted(events.values(), key=lambda event: -event["count"])
-    return pa.Table.from_pylist([one for one in ranked[:MOST_EVENTS] if one["count"] >= MIN_DOCUMENTS], SCRIPT_EVENTS)
-
-
-def identity(meaning: Meaning) -> tuple:
-    """What the labels of one event share."""
-    return *meaning.gist, meaning.details
+    shared = [row for row in events.values() if len(row["groups"]) > 1 and row["count"] >= MIN_DOCUMENTS]
+    shared = [row for row in shared if len(row["event"].split()) <= _MOST_WORDS and not meaning_of(row).is_vague]
+    return pa.Table.from_pylist(sorted(shared, key=lambda row: -row["count"])[:MOST_EVENTS], SCRIPT_EVENTS)
 
 
 def numbers_of(repertoire: pa.Table, labels: pa.ChunkedArray) -> np.ndarray:
     """Each label's row in the repertoire, or -1."""
     known = repertoire["labels"].combine_chunks()
     places = pc.index_in(labels, known.flatten()).fill_null(-1).to_numpy()
-    return np.append(known.value_parent_indices().to_numpy(), -1)[places].astype(np.int16)
+    return np.append(known.value_parent_indices().to_numpy(), -1)[places]

@@ -1,0 +1,131 @@
+"""Which cells are beyond chance, and which of those have an order. docs/rules.md gives the reasons."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from dcse_dist.mining.chance import LEVELS, P_VALUES, STEPS, binomial_tail, false_shares, q_values, sign_test
+from dcse_dist.mining.rules import MIN_DOCUMENTS, MOST_Q
+from dcse_dist.mining.votes import FACTS, REST, Totals, counts_of, events_of
+
+Counts = Mapping[str, np.ndarray]  # as `counts_of` gives them
+_SUGGESTS = 0.02  # the p-value at which the pairs that are no facts put a cell among the few likely ones
+_GO_TOGETHER = 0.01  # and at which a cell's order is tested
+_BANDS = (MIN_DOCUMENTS, 5, 10)  # of votes
+_FEWEST_ORDER_VOTES = 6  # no fewer can reach p < 0.05
+_TRUSTED_SHARE = 2 / 3
+
+
+def worth_judging(cells: pa.Table, totals: Totals) -> np.ndarray:
+    """Flags the *candidates*: those of the cells that any test below could take."""
+    often = np.flatnonzero(np.maximum(cells["either_votes"], cells["n_happened"]) + cells["rest_votes"] >= 2)
+    flags, (x, y) = np.zeros(len(cells), bool), events_of(cells["cell"].to_numpy()[often])
+    forward, backward = counts_of(cells, x, y), counts_of(cells, y, x)
+    p = np.minimum(p_values(forward, totals), p_values(backward, totals))
+    flags[often] = (p <= P_VALUES[-1]) | _is_suggested(forward, totals)
+    return flags
+
+
+def p_values(counts: Counts, totals: Totals, fewest: int = MIN_DOCUMENTS) -> np.ndarray:
+    """The lesser of two: for the votes in this order, and for those in either."""
+    own = totals.chance.p_value(counts["votes"], totals.levels(counts["x"], counts["y"]))
+    either = np.where(counts["either_votes"] >= fewest, _either_p(counts, totals), 1)
+    return np.asarray(np.minimum(np.where(counts["votes"] >= fewest, own, 1), either))
+
+
+def _either_p(counts: Counts, totals: Totals) -> np.ndarray:
+    return totals.chance.p_value(counts["either_votes"], totals.either_levels(counts["x"], counts["y"]))
+
+
+def _is_suggested(counts: Counts, totals: Totals) -> np.ndarray:
+    levels = totals.either_levels(counts["x"], counts["y"], REST)
+    return np.asarray((counts["rest_votes"] >= 2) & (totals.rest.p_value(counts["rest_votes"], levels) <= _SUGGESTS))
+
+
+def discover(counts: Counts, eligible: np.ndarray, classes: np.ndarray, totals: Totals) -> np.ndarray:
+    """The q-value of each candidate; 1 where it is not `eligible`. `classes` has each event's, or -1 if it is in no test.
+
+    Chance makes far more flukes of some classes of events, and of few votes. So each such *stratum* is judged apart,
+    against all ways to pair its events. So are the cells that the rest of the pairs suggest, against themselves.
+    """
+    p, q, suggested = p_values(counts, totals), np.ones(len(eligible)), _is_suggested(counts, totals)
+    sides = np.sort([classes[counts["x"]], classes[counts["y"]]], axis=0)
+    votes = np.where(p == _either_p(counts, totals), counts["either_votes"], counts["votes"])
+    bands, flukes = np.searchsorted(_BANDS, votes, side="right") - 1, [*map(totals.chance.flukes, _BANDS), 0]
+    strata = [(low, high) for high in range(classes.max(initial=0) + 1) for low in range(high + 1)]
+    for low, high in strata:
+        ways = sum(_ways(totals, classes == x, classes == y) for x, y in {(low, high), (high, low)})
+        for band in range(len(_BANDS)):
+            rows = eligible & ~suggested & (sides[0] == low) & (sides[1] == high) & (bands == band)
+            q[rows] = q_values(p[rows], ways @ (flukes[band] - flukes[band + 1]))
+    x, y, rows = counts["x"][suggested], counts["y"][suggested], eligible & suggested
+    q[rows] = q_values(p[rows], listed_ways(totals, x, y) @ flukes[0])
+    # Where there is nothing to find, each stratum would otherwise have a chance of its own to find something.
+    return np.asarray(np.clip(q, min(q.min(initial=1) * (len(strata) * len(_BANDS) + 1), 1), 1))
+
+
+def _ways(totals: Totals, x_events: np.ndarray, y_events: np.ndarray) -> np.ndarray:
+    """At each level, the number of tests among these events. Half as many, at twice the rate, are of either order."""
+    often = totals.margins[FACTS] >= MIN_DOCUMENTS
+    shares = (totals.shares[FACTS, side, :-1][own & often[side]] for side, own in enumerate((x_events, y_events)))
+    x, y = (np.bincount(np.rint(-STEPS * np.log2(own)).astype(int), minlength=LEVELS) for own in shares)
+    ways = np.convolve(x, y)
+    return np.asarray(ways[:LEVELS] + ways[STEPS : LEVELS + STEPS] / 2)
+
+
+def listed_ways(totals: Totals, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """As `_ways`, for a list of cells."""
+    levels = [totals.levels(x, y), totals.levels(y, x), totals.either_levels(x, y)]
+    return np.bincount(np.concatenate(levels), minlength=LEVELS)
+
+
+class Order(NamedTuple):
+    """How the groups' votes on an order are counted."""
+
+    by_text: bool  # whether the order of telling counts, where no cue gives one
+
+    @classmethod
+    def of(cls, counts: Counts) -> "Order":
+        """It does unless it often contradicts the cues, as in news, which tells the latest first."""
+        cued, against = counts["cued"], counts["cued_against"]
+        known = (sign_test(cued, against) <= MOST_Q) & (counts["told"] != counts["told_against"])
+        agree = ((cued > against) == (counts["told"] > counts["told_against"]))[known]
+        return cls(bool(binomial_tail(np.sum(~agree), len(agree), 1 - _TRUSTED_SHARE) > 0.5))
+
+    def votes(self, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
+        """For the order and against it. Where the cues favour the other order than the text, they alone count."""
+        cued, against = counts["cued"], counts["cued_against"]
+        told, told_against = counts["told"], counts["told_against"]
+        trusted = self.by_text & (np.sign(cued - against) * np.sign(cued + told - against - told_against) >= 0)
+        return cued + trusted * told, against + trusted * told_against
+
+    def oriented(self, cells: pa.Table) -> dict[str, np.ndarray]:
+        """The counts of each cell in its likelier order: that of the votes if they are clear, else the commoner."""
+        first, second = events_of(cells["cell"].to_numpy())
+        counts = counts_of(cells, first, second)
+        votes, against = self.votes(counts)
+        commoner = 2 * (counts["support"] - counts["n_reversed"]) + np.sign(counts["votes"] - counts["votes_reversed"])
+        forward = np.where(sign_test(votes, against) <= MOST_Q, votes > against, commoner >= 0)
+        return counts_of(cells, np.where(forward, first, second), np.where(forward, second, first))
+
+    def q_values(self, counts: Counts, eligible: np.ndarray, totals: Totals) -> np.ndarray:
+        """Of the claim that each has the order in which it is given.
+
+        The cells to test are chosen without regard to order. Otherwise a lopsided fluke would choose itself.
+        """
+        votes, against = self.votes(counts)
+        rows = eligible & (votes + against >= _FEWEST_ORDER_VOTES) & (_either_p(counts, totals) <= _GO_TOGETHER)
+        q = np.ones(len(rows))
+        q[rows] = false_shares(sign_test(votes[rows], against[rows]) * rows.sum())
+        return np.where(votes > against, q, 1)
+
+
+def figures(counts: Counts, totals: Totals, order: Order) -> dict[str, np.ndarray]:
+    """The columns that rules and links have in common, as far as they need no test."""
+    levels = totals.levels(counts["x"], counts["y"])
+    columns = dict(zip(("lift", "lift_low", "lift_high"), totals.chance.lifts(counts["votes"], levels), strict=True))
+    columns |= dict(zip(("n_in_order", "n_against"), order.votes(counts), strict=True))
+    columns |= {name: counts[name] for name in ("support", "n_reversed", "n_happened", "wait")}
+    return columns | {"expected": totals.chance.expected(levels)}

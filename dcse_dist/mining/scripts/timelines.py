@@ -1,0 +1,90 @@
+"""Actors' events in their order, and those that are near each other."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dcse_dist.events.order import TEXT
+from dcse_dist.mining.merging import Merges
+from dcse_dist.mining.rules.event_types import EVENT_COLUMNS, bare_labels
+from dcse_dist.mining.scripts.repertoire import numbers_of
+from dcse_dist.mining.votes import FACTS, REST, Pairs, Totals, copy_marks, happened
+from dcse_dist.model.items.kind import Kind
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.ids import actor_ids, from_hex, mix
+from dcse_dist.runtime.store.tables import event_labels
+
+REACH, FARTHEST = 5, 30  # two events are near within so many of the actor's steps, and so many sentences
+_COLUMNS = [*EVENT_COLUMNS, "doc_id", "group_id", "chain", "step", "sentence", "status"]
+
+
+@dataclass(frozen=True)
+class Timelines:
+    """Those of one file of events/."""
+
+    folder: Folder
+    name: str
+    kind: Kind
+    size: int  # of the repertoire
+    events: pa.Table  # with `_COLUMNS`
+    numbers: np.ndarray  # (2, events): the row in the repertoire of the label and of the bare verb, or -1
+
+    @classmethod
+    def read(cls, folder: Folder, name: str, repertoire: pa.Table, kind: Kind) -> "Timelines":
+        events = Merges.read(folder, kind.separator).applied(folder.read_table(name, _COLUMNS))
+        labels = event_labels(folder, name), bare_labels(events, kind.separator)
+        detailed, bare = (numbers_of(repertoire, own) for own in labels)
+        return cls(folder, name, kind, len(repertoire), events, np.stack([np.where(detailed == bare, -1, detailed), bare]))
+
+    def only(self, chosen: np.ndarray) -> "Timelines":
+        """The events of other actors are then near to none."""
+        return replace(self, events=self.events.set_column(_COLUMNS.index("step"), "step", [np.where(chosen, self.events["step"], 0)]))
+
+    @cached_property
+    def near(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of the earlier and of the later event."""
+        actors, (steps, sentences) = actor_ids(self.events), (self.events[n].to_numpy() for n in ("step", "sentence"))
+        order = np.lexsort((steps, actors))
+        x = np.concatenate([order[:-ahead] for ahead in range(1, REACH + 1)])
+        y = np.concatenate([order[ahead:] for ahead in range(1, REACH + 1)])
+        near = (actors[x] == actors[y]) & (steps[x] < steps[y]) & (steps[y] - steps[x] <= REACH)
+        near &= abs(sentences[y] - sentences[x]) <= FARTHEST
+        return x[near], y[near]
+
+    @cached_property
+    def happened(self) -> np.ndarray:
+        return happened(self.events["status"])
+
+    @cached_property
+    def links(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each way to name a near pair: its place in `near`, and the numbers of its two events."""
+        x, y = np.broadcast_arrays(self.numbers[:, None, self.near[0]], self.numbers[None, :, self.near[1]])
+        named = (x >= 0) & (y >= 0) & (x != y)
+        return np.nonzero(named)[-1], x[named], y[named]
+
+    def totals(self) -> Totals:
+        (x, y), margins = self.near, np.zeros((2, 2, self.size + 1), int)
+        facts = self.happened[x] & self.happened[y]
+        for side, rows in enumerate(self.near):
+            for numbers in self.numbers:
+                np.add.at(margins[:, side], (np.where(facts, FACTS, REST), numbers[rows]), 1)
+        return Totals.of(margins[:, :, :-1], from_hex(self.events["group_id"])[x], facts)
+
+    def presence(self) -> pa.Table:
+        """Each `event` with each `group` that has it."""
+        table = pa.table({"event": self.numbers.ravel(), "group": np.tile(from_hex(self.events["group_id"]), 2)})
+        return table.filter(pc.field("event") >= 0).group_by(table.column_names, use_threads=False).aggregate([])
+
+    def hits(self) -> pa.Table:
+        (x, y), ids = self.near, from_hex(self.events["event_id"])
+        marks, cued = np.zeros(len(ids), np.uint32), np.zeros(len(x), bool)
+        if self.kind.is_text:
+            marks = copy_marks(self.folder.read_table(self.name, ["text"])["text"])
+            pairs = self.folder.read_table(self.name.replace("events/", "pairs/", 1), ["x_event_id", "y_event_id", "cue"])
+            pairs = pairs.filter(pc.field("cue") != TEXT)
+            cued = np.isin(mix(ids[x], ids[y]), mix(from_hex(pairs["x_event_id"]), from_hex(pairs["y_event_id"])))
+        groups, facts = from_hex(self.events["group_id"])[x], self.happened[x] & self.happened[y]
+        return Pairs(groups, facts, cued, marks[x], marks[y], np.full(len(x), np.nan)).hits(*self.links)
