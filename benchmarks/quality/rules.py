@@ -14,12 +14,12 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from dcse_dist.mining.rules.chance import Chance
 from scipy.stats import poisson
 
 from dcse_dist.events.english.stopwords import CONTENTLESS
 from dcse_dist.mining import extractions
 from dcse_dist.mining.rules import RESTATEMENT, WORDS, support
-from dcse_dist.mining.rules.chance import Chance
 from dcse_dist.mining.rules.containment import find, text_keys
 from dcse_dist.mining.rules.evidence import with_columns
 from dcse_dist.mining.rules.in_process import mined

@@ -7,7 +7,7 @@ from typing import Any
 
 from dcse_dist import checks
 from dcse_dist.cli.terminal import printable, quoted_passages
-from dcse_dist.mining.scripts.growth import COUNTS
+from dcse_dist.mining.rules import SEQUENCE
 from dcse_dist.results.script import script
 from dcse_dist.results.selection import conditions
 from dcse_dist.runtime.progress import Progress
@@ -26,28 +26,33 @@ def main(arguments: Namespace) -> None:
     )
     steps, passages = course.steps.to_pylist(), [passage.cell() for passage in course.passages]
     if arguments.json:
-        print(
-            json.dumps(
-                {"event": course.event, "steps": steps, "examples": passages, "warning": course.warning}, indent=2
-            )
-        )
+        reply = {"event": course.event, "steps": steps, "examples": passages, "warning": course.warning}
+        print(json.dumps(reply, indent=2))
         return
-    print(f"The usual course of things around: {printable(course.event)}\n")
-    print("\n".join(step_lines(steps)))
-    if course.warning:
-        print(f"\n{course.warning}")
+    blocks = [printable(course.warning)] if course.warning else []
+    if steps:
+        seed = next(step["phrase"] for step in steps if step["is_seed"])
+        blocks += [f"The usual course of things around: {printable(seed)}", "\n".join(step_lines(steps))]
+        blocks.append("\n".join(["The evidence", *edge_lines(steps)]))
     if passages:
-        print("\nPassages that follow it\n" + "\n".join(quoted_passages(passages)))
+        blocks.append("\n".join(["Passages that follow it", *quoted_passages(passages)]))
+    print("\n\n".join(blocks))
 
 
 def step_lines(steps: Sequence[Mapping[str, Any]]) -> Iterator[str]:
-    width, seed = max(len(step["event"]) for step in steps), next(step["event"] for step in steps if step["is_seed"])
+    """The events of one step are joined by "and", or by "or" where they exclude each other."""
     for earlier, step in zip([None, *steps], steps, strict=False):
-        number = "or" if earlier and earlier["step"] == step["step"] else f"{step['step'] + 1}."
-        if step["is_seed"]:
-            basis = "<- the event asked about"
-        elif step["basis"] == COUNTS:
-            basis = f"in {step['support']:,} documents" + f", with {step['linked_to']}" * (step["linked_to"] != seed)
+        if earlier and earlier["step"] == step["step"]:
+            number = "or" if step["fork"] is not None and step["fork"] == earlier["fork"] else "and"
         else:
-            basis = "only the model supports this"
-        yield f"  {number:>3} {printable(step['event']):<{width}}   {printable(basis)}"
+            number = f"{step['step'] + 1}."
+        yield f"  {number:>3} {printable(step['phrase'])}" + "   <- the event asked about" * step["is_seed"]
+
+
+def edge_lines(steps: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    for edge in (edge for step in steps for edge in step["edges"]):
+        joined = printable(f"{edge['x_phrase']} {'->' if edge['kind'] == SEQUENCE else '&'} {edge['y_phrase']}")
+        order = f"{edge['n_in_order']:,} in this order and {edge['n_against']:,} in the other"
+        count = edge["n_happened"] or edge["support"]
+        yield f"  {joined}: {count:,} documents, {order}" + ", which shows no order" * (edge["kind"] != SEQUENCE)
+        yield from quoted_passages(edge["examples"][:1])

@@ -45,7 +45,7 @@ def _is_suggested(counts: Counts, totals: Totals) -> np.ndarray:
 
 
 def discover(counts: Counts, eligible: np.ndarray, classes: np.ndarray, totals: Totals) -> np.ndarray:
-    """The q-value of each candidate; 1 where it is not `eligible`. `classes` has each event's, or -1 if it is in no test.
+    """The q-value of each candidate; 1 where it is not `eligible`. `classes` has each event's.
 
     Chance makes far more flukes of some classes of events, and of few votes. So each such *stratum* is judged apart,
     against all ways to pair its events. So are the cells that the rest of the pairs suggest, against themselves.
@@ -95,10 +95,11 @@ class Order(NamedTuple):
         return cls(bool(binomial_tail(np.sum(~agree), len(agree), 1 - _TRUSTED_SHARE) > 0.5))
 
     def votes(self, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
-        """For the order and against it. Where the cues favour the other order than the text, they alone count."""
+        """For the order and against it. Where the cues clearly favour one order, the text cannot outvote them."""
         cued, against = counts["cued"], counts["cued_against"]
         told, told_against = counts["told"], counts["told_against"]
-        trusted = self.by_text & (np.sign(cued - against) * np.sign(cued + told - against - told_against) >= 0)
+        disagree = np.sign(cued - against) * np.sign(told - told_against) < 0
+        trusted = self.by_text & ~(disagree & (abs(cued - against) >= 2 * np.sqrt(cued + against)))
         return cued + trusted * told, against + trusted * told_against
 
     def oriented(self, cells: pa.Table) -> dict[str, np.ndarray]:

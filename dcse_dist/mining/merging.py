@@ -60,6 +60,10 @@ class Merges:
         changed["attached"] = pa.ListArray.from_arrays(offsets, attached)
         return pa.table({name: changed.get(name, events[name]) for name in events.column_names}, events.schema)
 
+    def absent(self) -> list[str]:
+        """The labels that the corpus does not have, which are mostly misspelt."""
+        return list(self.table.filter(~pc.field("occurs"))["event"].to_pylist())
+
     def untouched(self, subtrees: pa.Table) -> pa.Table:
         """Those that contain none of the labels."""
         texts = (pc.binary_join(table["labels"], "\n") for table in (subtrees, self.applied(subtrees)))

@@ -27,7 +27,7 @@ OPPOSITES = {
     "cued": "cued_against",  # whose cues favour this order
     "told": "told_against",  # that have no such cues, and mostly tell the facts in this order
 }
-_ORDERLESS = ("either_votes", "rest_votes")  # for hits in either order, among the facts and among the rest
+_ORDERLESS = ("either_support", "either_happened", "either_votes", "rest_votes")  # for hits in either order
 _CASES = ("forward", "backward", "rest_forward", "rest_backward", "lead")
 _MARKS = ("first_mark", "second_mark")
 _HITS = pa.schema(
@@ -100,7 +100,9 @@ class Totals:
     @classmethod
     def of(cls, margins: np.ndarray, groups: np.ndarray, facts: np.ndarray) -> "Totals":
         """`groups` and `facts` have an item a pair."""
-        return cls(margins, add_counts([pa.table({"group": groups, "facts": facts, "count": np.ones(len(facts), int)})]))
+        return cls(
+            margins, add_counts([pa.table({"group": groups, "facts": facts, "count": np.ones(len(facts), int)})])
+        )
 
     def added(self, other: "Totals") -> "Totals":
         return Totals(self.margins + other.margins, add_counts([self.groups, other.groups]))
@@ -160,10 +162,11 @@ def count_cells(hits: Sequence[pa.Table], totals: Totals) -> pa.Table:
     cells, groups = table["cell"].to_numpy(), np.searchsorted(totals.ids, table["group"].to_numpy())
     (first, second), cases = events_of(cells), np.stack([table[name].to_numpy() for name in _CASES])
     columns = {"cell": cells, "support": cases[0] + cases[2] > 0, "n_reversed": cases[1] + cases[3] > 0}
+    columns["either_support"] = np.ones(len(cells), bool)
     for name in _MARKS:
         cases[:, _copies(cells, table[name].to_numpy())] = 0
     forward, backward, rest_forward, rest_backward, lead = cases
-    columns |= {"n_happened": forward > 0, "happened_reversed": backward > 0}
+    columns |= {"n_happened": forward > 0, "happened_reversed": backward > 0, "either_happened": forward + backward > 0}
     columns |= {"cued": lead > 0, "told": (lead == 0) & (forward > backward)}
     columns |= {"cued_against": lead < 0, "told_against": (lead == 0) & (forward < backward)}
     columns["votes"] = totals.chance.is_vote(forward, totals.levels(first, second), groups)

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from dcse_dist.mining.rules.chance import Chance, q_values
 
 SIZES = np.array([1, 1, 5, 40, 40, 300, 2000, 9000] * 5)

@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 import pyarrow as pa
 import pytest
+from dcse_dist.mining.rules.wordings import wording_marks
 
 from dcse_dist import DCSE, Tree, open_run
 from dcse_dist.mining.rules import mining, proposals
 from dcse_dist.mining.rules.verdicts import MOST_Q
-from dcse_dist.mining.rules.wordings import wording_marks
 from dcse_dist.runtime.executor import exchange
 from tests.mining.random_trees import flat, mine_rows, prunings, random_event
 

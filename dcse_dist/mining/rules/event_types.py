@@ -37,7 +37,9 @@ class Types(NamedTuple):
         extraction, and `in_rules` has the rules' keys.
         """
         share = catalogue.kept / np.maximum(extracted * sides, 1)
-        matters = (share > _KEPT_SHARE) & (sides >= _FEWEST_SIDES) | np.isin(catalogue.keys, np.array(in_rules, np.uint64))
+        matters = (share > _KEPT_SHARE) & (sides >= _FEWEST_SIDES) | np.isin(
+            catalogue.keys, np.array(in_rules, np.uint64)
+        )
         merits = np.where(matters, catalogue.sizes + np.minimum(share, 1) / 2, 0).astype(np.float32)
         larger, smaller = (find(catalogue.keys, keys) for keys in (catalogue.larger, catalogue.smaller))
         return cls(catalogue.keys, merits, larger[smaller >= 0], smaller[smaller >= 0])._needed()

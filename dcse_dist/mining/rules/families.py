@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import permutations
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from dcse_dist.events.english.outcomes import FORKS
 from dcse_dist.events.english.stopwords import CONTENTLESS, LIGHT_VERBS, PLACEHOLDERS, VAGUE_VERBS
 from dcse_dist.events.english.synonyms import SENSES
 from dcse_dist.mining.rules import WORDS
@@ -17,8 +15,6 @@ for _sense in SENSES:
     for _verb, *_rest in _sense:
         _PHRASES[_verb].append((frozenset(_rest), " ".join(_sense[0])))
 
-_SENSE_OF = {verb: sense for verb, phrases in _PHRASES.items() for rest, sense in phrases if not rest}
-_RIVALS = {(_SENSE_OF.get(a, a), _SENSE_OF.get(b, b)) for fork in FORKS for a, b in permutations(fork, 2)}
 _STAND_INS = CONTENTLESS | {"someone", "something", "N"}
 
 
@@ -55,14 +51,6 @@ class Meaning(NamedTuple):
             or (self.verb == other.verb and self.verb not in LIGHT_VERBS)
             or (self.verb in other.details or other.verb in self.details)
         )
-
-    @property
-    def rivals(self) -> list[str]:
-        return [other for own, other in _RIVALS if own == self.sense]
-
-    def excludes(self, other: "Meaning") -> bool:
-        """Whether the two are rival outcomes, as "convict X" and "acquit X" are."""
-        return self.slot == other.slot and not (self.negated or other.negated) and other.sense in self.rivals
 
     def restates(self, other: "Meaning") -> bool:
         return bool(self.sense) and self.sense == other.sense

@@ -61,7 +61,9 @@ def _judge(files: RuleFiles, extracted: float, subtrees: pa.Table) -> TaskFiles:
     keys = [key for side in SIDES for key in attested[f"{side}_key"].to_pylist()]
     written = {
         work_file("judged"): in_buckets(files.buckets, judged, either_way(keys_of_rules(judged))),
-        f"subtrees/{files.buckets:05}.parquet": parquet_bytes(subtrees.filter(pc.field("n_extractions") == 0), SUBTREES),
+        f"subtrees/{files.buckets:05}.parquet": parquet_bytes(
+            subtrees.filter(pc.field("n_extractions") == 0), SUBTREES
+        ),
         TYPES_FILE: arrays_bytes(Types.of(catalogue, totals.margins.sum(axis=(0, 1)), extracted, keys)._asdict()),
         ATTESTED: arrays_bytes(Sought.of(shown, subtrees, files.separator)._asdict()),
     }
@@ -74,7 +76,10 @@ def _judge(files: RuleFiles, extracted: float, subtrees: pa.Table) -> TaskFiles:
 
 def _rank(files: RuleFiles, order: Order, documents: int, bucket: int) -> TaskFiles:
     """A row for each two events that DCSE extracted, and for each other rule that has something to say."""
-    rules, judged = files.folder.read_table(work_file("proposed", bucket)), files.folder.read_group(work_file("judged"), bucket)
+    rules, judged = (
+        files.folder.read_table(work_file("proposed", bucket)),
+        files.folder.read_group(work_file("judged"), bucket),
+    )
     others = pa.concat_tables(files.exchange("other-margins").receive(bucket))
     rules = with_columns(rules, {"pmi": pmi(rules, others, documents)})
     extracted = pc.is_in(judged["rule_id"], rules["rule_id"])

@@ -25,7 +25,7 @@ from dcse_dist.mining.votes import Totals, cells_of, count_in_rounds, events_of,
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
-from dcse_dist.runtime.store.schemas import EVENT_TYPES, MERGES, PAIRS, SIDES, SUBTREES
+from dcse_dist.runtime.store.schemas import EVENT_TYPES, MERGES, SIDES, SUBTREES
 
 BUCKET_PAIRS = 250_000
 _SLICE_PAIRS = 32_768
@@ -95,7 +95,7 @@ class _Tasks(RuleFiles):
         return TaskFiles(files, {"documents": int(rules["n_documents"].to_numpy().sum())})
 
     def write_given(self, background: Background, merges: Mapping[str, str], merged: pa.Table) -> TaskFiles:
-        """`merged` has the subtrees of the labels to merge. A background rule of a label that is merged away is left out."""
+        """`merged` has the subtrees of the labels to merge. The background loses its rules of those."""
         table = Merges.of(merges, merged, self.separator)
         own = flat_subtrees(sorted(set(merges.values()) - {"", *merged["event"].to_pylist()}))
         theirs = table.untouched(background.subtrees)
@@ -121,7 +121,7 @@ class _Tasks(RuleFiles):
 
     def _pairs(self, task: int, columns: Sequence[str]) -> Iterator[pa.Table]:
         for name in self.sources["pairs"][task]:
-            pairs = self.folder.read_table(name, columns, PAIRS)
+            pairs = self.folder.read_table(name, columns, support.TIMED_PAIRS)
             yield from (pairs.slice(start, _SLICE_PAIRS) for start in range(0, len(pairs) or 1, _SLICE_PAIRS))
 
     def count_subtrees(self, task: int) -> Totals:
@@ -130,10 +130,11 @@ class _Tasks(RuleFiles):
         return reduce(Totals.added, parts)
 
     def write_totals(self, extracted: float, totals: Totals) -> TaskFiles:
-        """Every two *event types* are tested: the bare events, and those with words that DCSE mostly keeps."""
+        """Every two *event types* are tested: bare events, those whose words DCSE mostly keeps, and the analyst's."""
         catalogue = self.catalogue()
         types = Types.of(catalogue, totals.margins.sum(axis=(0, 1)), extracted)
-        is_type = catalogue.is_bare | np.isin(catalogue.keys, types.keys)
+        chosen = text_keys(self.merges().table["as"], self.separator)
+        is_type = catalogue.is_bare | np.isin(catalogue.keys, np.concatenate([types.keys, chosen]))
         return TaskFiles({TOTALS: arrays_bytes(totals.arrays() | {"is_type": is_type})})
 
     def search_pairs(self, task: int) -> TaskFiles:

@@ -76,12 +76,14 @@ class Judge:
     def _own(self) -> pa.Table:
         """Each candidate in its likelier order, with its `q_value` and `order_q`."""
         counts = self.order.oriented(self.cells)
-        worded = self._each(counts, lambda x, y: not (x.echoes(y) or x.says_little or y.says_little))
+        differ = ~self._each(counts, Meaning.echoes)
+        telling = differ & ~self._each(counts, lambda x, y: x.says_little or y.says_little)
         own = figures(counts, self.totals, self.order)
-        eligible = worded & (counts["n_happened"] >= MIN_DOCUMENTS) & (own["lift_low"] > 1)
+        eligible = differ & (counts["n_happened"] >= MIN_DOCUMENTS) & (own["lift_low"] > 1)
         eligible &= ~self._has_needless_word(counts, own["lift_low"])
         classes = np.where(self.catalogue.is_bare, _BARE, np.where(self.is_type, _TYPE, _OTHER))
-        q, order_q = discover(counts, eligible, classes, self.totals), self.order.q_values(counts, worded, self.totals)
+        q = np.where(telling, discover(counts, eligible, classes, self.totals), 1)
+        order_q = self.order.q_values(counts, telling, self.totals)
         table = pa.table({"x": counts["x"], "y": counts["y"], "q_value": q, "order_q": order_q})
         return table.filter((q < 1) | (order_q < 1))
 

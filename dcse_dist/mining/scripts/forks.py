@@ -51,7 +51,9 @@ def find_forks(links: Links, counted: pa.Table) -> pa.Table:
     forks = forks.sort_by([(name, "ascending") for name in ("after", "first", "second")])
     after, first, second, n_first, n_second = (forks[name].to_numpy() for name in FORKS.names[:5])
     n_after = np.array([counts[event, _ANY, _ANY] for event in after.tolist()], np.int64)
-    n_both = np.array([counts.get(key, 0) for key in zip(after.tolist(), first.tolist(), second.tolist(), strict=True)], np.int64)
+    n_both = np.array(
+        [counts.get(key, 0) for key in zip(after.tolist(), first.tolist(), second.tolist(), strict=True)], np.int64
+    )
     shares = _RARER * n_second / n_after
     tested, q = n_first * shares >= _FEWEST_EXPECTED, np.ones(len(forks))
     q[tested] = false_shares((1 - binomial_tail(n_both + 1, n_first, shares))[tested] * tested.sum())

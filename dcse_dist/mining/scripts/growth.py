@@ -27,7 +27,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Script:
-    """No arrow joins two events of one step, every arrow points to a later step, and one joins each step to the next."""
+    """Every arrow between its events points to a later step, and one leads from each step to the next."""
 
     seed: int
     steps: list[list[int]]
@@ -45,11 +45,16 @@ class Script:
             return None
         if first == stop:
             return Script(self.seed, [*self.steps[:first], [event], *self.steps[first:]])
-        leads, pulls = (np.array([_row(matrix, event)[step].sum() for step in self.steps]) for matrix in (links.leads, links.pull))
+        leads, pulls = (
+            np.array([_row(matrix, event)[step].sum() for step in self.steps]) for matrix in (links.leads, links.pull)
+        )
         if not (follows[self.events].any() or precedes[self.events].any()):
             place = int(pulls.argmax())
         else:
-            place = max(range(first, stop), key=lambda place: leads[place + 1 :].sum() - leads[:place].sum() + (place == (first or stop - 1)) / 2)
+            place = max(
+                range(first, stop),
+                key=lambda place: leads[place + 1 :].sum() - leads[:place].sum() + (place == (first or stop - 1)) / 2,
+            )
         return Script(self.seed, [[*step, event] if own == place else step for own, step in enumerate(self.steps)])
 
 
@@ -93,7 +98,9 @@ def main_scripts(links: Links) -> list[Script]:
         if is_large and used[script.events].sum() <= _MOST_SHARED:
             scripts.append(script)
             used |= np.any([links.akin(event) for event in script.events], axis=0)
-    return sorted(scripts, key=lambda one: -np.triu(links.leads[one.events][:, one.events].toarray()).sum() / len(one.events))
+    return sorted(
+        scripts, key=lambda one: -np.triu(links.leads[one.events][:, one.events].toarray()).sum() / len(one.events)
+    )
 
 
 def describe(links: Links, scripts: Sequence[Script]) -> tuple[pa.Table, pa.Table]:
@@ -107,7 +114,8 @@ def describe(links: Links, scripts: Sequence[Script]) -> tuple[pa.Table, pa.Tabl
 
 def _steps(links: Links, script: Script) -> Iterator[Row]:
     """Each event is given with one link: to the seed if it has one, else its strongest."""
-    events, forks = script.events, _forks(links, script)
+    forks = _forks(links, script)
+    events = [e for step in script.steps for e in sorted(step, key=lambda e: forks.get(links.names[e], MOST_EVENTS))]
     pulls, seed = links.pull[events][:, events].toarray(), events.index(script.seed)
     steps = [step for step, own in enumerate(script.steps) for _ in own]
     for place, event in enumerate(events):
@@ -136,7 +144,9 @@ def _edges(links: Links, script: Script) -> Iterator[Row]:
     """The arrows that no path of others implies, and the strongest link of each event that has no arrow."""
     events = script.events
     arrows, pulls = (matrix[events][:, events].toarray() for matrix in (links.arrows, links.pull))
-    paths = np.linalg.matrix_power(arrows | np.eye(len(events), dtype=bool), len(events)) & ~np.eye(len(events), dtype=bool)
+    paths = np.linalg.matrix_power(arrows | np.eye(len(events), dtype=bool), len(events)) & ~np.eye(
+        len(events), dtype=bool
+    )
     loose = ~(arrows.any(axis=0) | arrows.any(axis=1))[:, None] & (pulls == pulls.max(axis=1, keepdims=True))
     shown = arrows & ~(arrows @ paths) | loose | loose.T
     for x, y in combinations(range(len(events)), 2):

@@ -22,7 +22,7 @@ from dcse_dist.runtime.store.schemas import FORKS, LINKS, SCRIPT_EVENTS
 from dcse_dist.runtime.store.tables import require_table
 
 MOST_LINKS = 150_000
-_PRIOR, _DOUBT, _UNORDERED = 1.0, 0.1, 0.6
+_DOUBT, _UNORDERED = 0.1, 0.6
 EVENTS_FILE, LINKS_FILE, FORKS_FILE = (f"{table}/00000.parquet" for table in ("script_events", "links", "forks"))
 
 
@@ -38,7 +38,7 @@ class Links:
         cells, bare = cells.sort_by("cell"), [not meaning.is_detailed for meaning in meanings(events).values()]
         order = Order.of(plain := counts_of(cells, *events_of(cells["cell"].to_numpy())))
         counts, levels = order.oriented(cells), totals.either_levels(plain["x"], plain["y"])
-        lift, least_lift, _ = totals.chance.lifts(counts["either_votes"], levels, shrunk=False)
+        lift, least_lift, _ = totals.chance.lifts(counts["either_votes"], levels)
         eligible = (counts["either_happened"] >= MIN_DOCUMENTS) & (lift > 1)
         columns = {"first": plain["x"], "second": plain["y"], "support": counts["either_support"]}
         columns |= dict(zip(("forward", "backward"), order.votes(plain), strict=True))
@@ -58,7 +58,11 @@ class Links:
         return cls(events, current_links(folder.read_table(LINKS_FILE), len(events)), forks)
 
     def files(self) -> dict[str, bytes | pa.Buffer]:
-        tables = {EVENTS_FILE: (self.events, SCRIPT_EVENTS), LINKS_FILE: (self.table, LINKS), FORKS_FILE: (self.forks, FORKS)}
+        tables = {
+            EVENTS_FILE: (self.events, SCRIPT_EVENTS),
+            LINKS_FILE: (self.table, LINKS),
+            FORKS_FILE: (self.forks, FORKS),
+        }
         return {name: parquet_bytes(*table) for name, table in tables.items()}
 
     @cached_property
@@ -132,11 +136,11 @@ class Links:
     @cached_property
     def pull(self) -> csr_array:
         """The log of a lift that the true one very likely exceeds, weighted by how clearly one order leads."""
-        support, lift, forward, backward = (
-            self.attested[name].to_numpy() for name in ("support", "lift", "forward", "backward")
+        lift, forward, backward = (self.attested[name].to_numpy() for name in ("lift", "forward", "backward"))
+        counts, places = np.unique(
+            pc.coalesce(self.attested["n_happened"], self.attested["support"]), return_inverse=True
         )
-        counts, places = np.unique(support, return_inverse=True)
-        strengths = np.log(gammaincinv(counts + _PRIOR, _DOUBT)[places] / (support / lift + _PRIOR))
+        strengths = np.log(lift * (gammaincinv(counts + 1, _DOUBT) / (counts + 1))[places])
         values = np.maximum(strengths, 0) * (_UNORDERED + abs(forward - backward) / (forward + backward + 4))
         return self._matrix(values, values)
 

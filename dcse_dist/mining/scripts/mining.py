@@ -37,7 +37,9 @@ def mine_scripts(folder: Folder, files: Sequence[str], events: int, kind: Kind, 
         return dict(steps.each("finding scripts", _none, 1))
     buckets = bucket_count(events, BUCKET_EVENTS)
     own = shares(sorted(files), buckets)
-    job = _Tasks(folder, kind, own, *(Exchange(folder, f"{WORK}/{name}", len(own), buckets) for name in ("hits", "uses")))
+    job = _Tasks(
+        folder, kind, own, *(Exchange(folder, f"{WORK}/{name}", len(own), buckets) for name in ("hits", "uses"))
+    )
     steps.total("choosing events", job.tally, len(own), _add_tallies, _choose)
     steps.each("finding neighbours", job.search, len(own), [job.hits, job.uses])
     steps.total("adding neighbours", job.totals, len(own), Totals.added, _write_totals)
@@ -105,8 +107,12 @@ class _Tasks:
         return (Timelines.read(self.folder, name, repertoire, self.kind) for name in self.shares[task])
 
     def search(self, task: int) -> TaskFiles:
-        hits, uses, totals = zip(*((one.hits(), one.presence(), one.totals()) for one in self._timelines(task)), strict=True)
-        files: dict[str, bytes | pa.Buffer] = {f"{WORK}/totals-{task:05}.npz": arrays_bytes(reduce(Totals.added, totals).arrays())}
+        hits, uses, totals = zip(
+            *((one.hits(), one.presence(), one.totals()) for one in self._timelines(task)), strict=True
+        )
+        files: dict[str, bytes | pa.Buffer] = {
+            f"{WORK}/totals-{task:05}.npz": arrays_bytes(reduce(Totals.added, totals).arrays())
+        }
         for exchange, table in ((self.hits, pa.concat_tables(hits)), (self.uses, pa.concat_tables(uses))):
             files |= exchange.send(task, table, mix(table.column(0).to_numpy().astype(np.uint64), 0))
         return TaskFiles(files)

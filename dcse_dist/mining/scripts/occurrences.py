@@ -8,9 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.mining.rules.event_types import EVENT_COLUMNS
-from dcse_dist.mining.scripts.counting import FARTHEST, REACH
-from dcse_dist.mining.scripts.repertoire import bare_labels, numbers_of
+from dcse_dist.mining.rules.event_types import EVENT_COLUMNS, bare_labels
+from dcse_dist.mining.scripts.repertoire import numbers_of
+from dcse_dist.mining.scripts.timelines import FARTHEST, REACH
 
 OCCURRENCE_COLUMNS = [*EVENT_COLUMNS, "doc_id", "group_id", "chain", "step", "sentence", "verb", "status", "indexes"]
 Row = dict[str, Any]
@@ -28,7 +28,7 @@ def occurrences(
         return
     events = events.append_column("label", labels).append_column("detailed", [numbers_of(repertoire, labels)])
     events = events.append_column("bare", [numbers_of(repertoire, bare_labels(events))])
-    wanted = pa.array(list(by_number), pa.int16())
+    wanted = pa.array(list(by_number), pa.int64())
     events = events.filter(pc.field("detailed").isin(wanted) | pc.field("bare").isin(wanted))
     rows = events.sort_by([(name, "ascending") for name in ("doc_id", "chain", "step")]).to_pylist()
     for _, own in groupby(rows, lambda row: (row["doc_id"], row["chain"])):

@@ -5,14 +5,14 @@ has. A script then takes whichever says more.
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.events.phrases import phrase
 from dcse_dist.mining.rules import MIN_DOCUMENTS
-from dcse_dist.mining.rules.event_types import LABEL_COLUMNS, Types, label_events
+from dcse_dist.mining.rules.event_types import LABEL_COLUMNS, bare_labels
 from dcse_dist.mining.rules.families import meaning_of
 from dcse_dist.runtime.store.ids import from_hex
 from dcse_dist.runtime.store.schemas import SCRIPT_EVENTS
@@ -21,7 +21,6 @@ TALLY_COLUMNS = [*LABEL_COLUMNS, "group_id", "negated"]
 MOST_EVENTS = 8000
 _MOST_TALLIED, _MOST_WORDS = 200_000, 8
 _KEYS = ["event", "phrase", "verb", "slot", "negated", "form"]
-_NO_WORD_MATTERS = Types(np.zeros(0, np.uint64), *np.zeros((3, 0), np.int32))
 
 
 def tally(events: pa.Table, labelled: pa.Table, separator: str) -> pa.Table:
@@ -29,12 +28,10 @@ def tally(events: pa.Table, labelled: pa.Table, separator: str) -> pa.Table:
     roots, groups = pc.less(pc.list_flatten(events["parents"]), 0), from_hex(events["group_id"])
     columns = {name: events[name] for name in ("verb", "slot", "negated")} | {"first": groups, "last": groups}
     columns |= {"form": pc.list_flatten(events["words"]).filter(roots), "count": np.ones(len(events), np.int64)}
-    bare, detailed = (
-        pa.table(columns | {name: own[name] for name in ("event", "phrase")})
-        for own in (label_events(events, _NO_WORD_MATTERS, separator), labelled)
-    )
-    detailed = detailed.filter(pc.not_equal(detailed["event"], bare["event"].fill_null("")))
-    return _add_up([detailed, bare.filter(bare["event"].is_valid())])
+    bare = bare_labels(events, separator)
+    detailed = pa.table(columns | {name: labelled[name] for name in ("event", "phrase")})
+    plain = pa.table(columns | {"event": bare, "phrase": pa.nulls(len(bare), pa.string())})
+    return _add_up([detailed.filter(pc.not_equal(labelled["event"], bare)), plain.filter(pc.not_equal(bare, ""))])
 
 
 def add_tallies(tallies: Iterable[pa.Table]) -> pa.Table:
@@ -56,14 +53,16 @@ def _add_up(tallies: list[pa.Table]) -> pa.Table:
 
 def choose_events(tallied: pa.Table) -> pa.Table:
     """`script_events/` without its support, commonest first. Exports hold it, so no label is long or of one group."""
-    events: dict[str, dict[str, Any]] = {}
-    for row in tallied.to_pylist():
-        own = events.setdefault(row["event"], row | {"labels": [row["event"]], "count": 0, "groups": set()})
-        own["count"] += row["count"]
-        own["groups"] |= {row["first"], row["last"]}
-    shared = [row for row in events.values() if len(row["groups"]) > 1 and row["count"] >= MIN_DOCUMENTS]
-    shared = [row for row in shared if len(row["event"].split()) <= _MOST_WORDS and not meaning_of(row).is_vague]
-    return pa.Table.from_pylist(sorted(shared, key=lambda row: -row["count"])[:MOST_EVENTS], SCRIPT_EVENTS)
+    sums = [("count", "sum"), ("first", "min"), ("last", "max"), *((name, "first") for name in _KEYS[1:])]
+    events = tallied.group_by("event", use_threads=False).aggregate(sums)
+    events = events.rename_columns({f"{name}_{how}": name for name, how in sums})
+    events = events.filter((pc.field("first") != pc.field("last")) & (pc.field("count") >= MIN_DOCUMENTS))
+    rows = []
+    for row in events.sort_by([("count", "descending"), ("event", "ascending")]).to_pylist():
+        row["labels"] = [row["event"]]
+        if len(row["event"].split()) <= _MOST_WORDS and not meaning_of(row).is_vague:
+            rows.append(row | {"phrase": row["phrase"] or phrase(row["verb"], row["slot"], row["labels"], [-1])})
+    return pa.Table.from_pylist(rows[:MOST_EVENTS], SCRIPT_EVENTS)
 
 
 def numbers_of(repertoire: pa.Table, labels: pa.ChunkedArray) -> np.ndarray:

@@ -37,11 +37,16 @@ class Timelines:
         events = Merges.read(folder, kind.separator).applied(folder.read_table(name, _COLUMNS))
         labels = event_labels(folder, name), bare_labels(events, kind.separator)
         detailed, bare = (numbers_of(repertoire, own) for own in labels)
-        return cls(folder, name, kind, len(repertoire), events, np.stack([np.where(detailed == bare, -1, detailed), bare]))
+        return cls(
+            folder, name, kind, len(repertoire), events, np.stack([np.where(detailed == bare, -1, detailed), bare])
+        )
 
     def only(self, chosen: np.ndarray) -> "Timelines":
         """The events of other actors are then near to none."""
-        return replace(self, events=self.events.set_column(_COLUMNS.index("step"), "step", [np.where(chosen, self.events["step"], 0)]))
+        return replace(
+            self,
+            events=self.events.set_column(_COLUMNS.index("step"), "step", [np.where(chosen, self.events["step"], 0)]),
+        )
 
     @cached_property
     def near(self) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +88,9 @@ class Timelines:
         marks, cued = np.zeros(len(ids), np.uint32), np.zeros(len(x), bool)
         if self.kind.is_text:
             marks = copy_marks(self.folder.read_table(self.name, ["text"])["text"])
-            pairs = self.folder.read_table(self.name.replace("events/", "pairs/", 1), ["x_event_id", "y_event_id", "cue"])
+            pairs = self.folder.read_table(
+                self.name.replace("events/", "pairs/", 1), ["x_event_id", "y_event_id", "cue"]
+            )
             pairs = pairs.filter(pc.field("cue") != TEXT)
             cued = np.isin(mix(ids[x], ids[y]), mix(from_hex(pairs["x_event_id"]), from_hex(pairs["y_event_id"])))
         groups, facts = from_hex(self.events["group_id"])[x], self.happened[x] & self.happened[y]

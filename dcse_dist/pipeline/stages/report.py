@@ -1,9 +1,11 @@
 """The report stage: rules, event types, matches and scripts, mined on the workers, and report.html."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
+from dcse_dist.mining.merging import MERGES_FILE, Merges
+from dcse_dist.mining.rules.background import Background
 from dcse_dist.mining.rules.event_types import TYPES_FILE
 from dcse_dist.mining.rules.files import ATTESTED, WORK
 from dcse_dist.mining.rules.matching import PAIR_COLUMNS, Sought, match_pairs
@@ -11,44 +13,85 @@ from dcse_dist.mining.rules.mining import mine
 from dcse_dist.mining.scripts import mining as scripts
 from dcse_dist.mining.shares import shares
 from dcse_dist.model.items import kind_of
-from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
+from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
+from dcse_dist.results.merges import read_merges
+from dcse_dist.results.reading import finished_record
 from dcse_dist.results.report.page import render_report
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, parquet_bytes
+from dcse_dist.runtime.store.ids import fingerprint
 from dcse_dist.runtime.store.partitions import Output, Receipt
+from dcse_dist.runtime.store.recipes import Identity
 from dcse_dist.runtime.store.schemas import MATCHES
+from dcse_dist.settings import NO_BACKGROUND, Settings
 
 FILES_A_MATCH = 4
 
 
+def _background(settings: Settings) -> Background:
+    if settings.background == NO_BACKGROUND or not kind_of(settings.items).is_text:
+        return Background()
+    finished_record(folder := Folder.at(settings.background), "report")
+    return Background.read(folder)
+
+
+def _merges(settings: Settings) -> dict[str, str]:
+    return read_merges(settings.merge) if settings.merge else {}
+
+
+def _models(settings: Settings, _inputs: Mapping[str, Outcome] | None = None, _log: Log = print) -> dict[str, Identity]:
+    """Both count by their content, not by their paths."""
+    given = {
+        "background": (settings.background, _background(settings).rules.to_pylist()),
+        "merges": (settings.merge, _merges(settings)),
+    }
+    return {
+        name: {"name": _base(path), "checksum": fingerprint(content)}
+        for name, (path, content) in given.items()
+        if path and content
+    }
+
+
+def _early(settings: Settings, _log: Log) -> None:
+    _models(settings)  # rather than find a wrong path after the parse
+
+
 def _run(context: StageContext) -> Outcome:
-    paired, evaluated = context.inputs["pair"], context.inputs["evaluate"]
+    paired, evaluated, settings = context.inputs["pair"], context.inputs["evaluate"], context.settings
     steps = Steps(
         context.store, "report", context.recipe.of(paired.fingerprint, evaluated.fingerprint), context.executor
     )
-    folder, kind = context.store.folder, kind_of(context.settings.items)
+    folder, kind = context.store.folder, kind_of(settings.items)
     files = [file for receipt in (*paired.receipts, *evaluated.receipts) for file in receipt.files]
     pairs, events = ([file for file in files if file.startswith(table)] for table in ("pairs/", "events/"))
-    counts = mine(folder, files, paired.counts["pairs"], kind, steps)
+    if not settings.merge:
+        folder.remove_file(MERGES_FILE)  # an earlier run's, which the tasks would take for this one's
+    counts = mine(folder, files, paired.counts["pairs"], kind, steps, _background(settings), _merges(settings))
+    if absent := Merges.read(folder).absent():
+        context.log(f"Warning: no event has these labels of {settings.merge}: {', '.join(absent)}")
     runs = shares(pairs, -(-len(pairs) // FILES_A_MATCH))
     steps.each("matching rules", partial(_match, folder, kind.separator, runs), len(runs))
-    counts |= scripts.mine_scripts(folder, events, paired.counts.get("events", 0), steps)
+    counts |= scripts.mine_scripts(folder, events, paired.counts.get("events", 0), kind, steps)
     return Outcome([*steps.receipts, _page(context, Outcome(steps.receipts, counts))], counts)
 
 
 def _match(folder: Folder, separator: str, runs: Sequence[Sequence[str]], task: int) -> TaskFiles:
-    sought, made = Sought(**folder.read_arrays(ATTESTED)), TaskFiles({})
+    sought, merges, made = Sought(**folder.read_arrays(ATTESTED)), Merges.read(folder, separator), TaskFiles({})
     for name in runs[task]:
-        matches = match_pairs(folder.read_table(name, PAIR_COLUMNS), sought, separator)
+        matches = match_pairs(folder.read_table(name, PAIR_COLUMNS), sought, merges)
         made.files[name.replace("pairs/", "matches/", 1)] = parquet_bytes(matches, MATCHES)
     return made
+
+
+def _base(path: str) -> str:
+    return os.path.basename(path.rstrip("/"))
 
 
 def _page(context: StageContext, mined: Outcome) -> Receipt:
     counts = {stage: outcome.counts for stage, outcome in context.inputs.items()} | {"report": mined.counts}
     settings = {name: value for one in context.inputs.values() for name, value in one.recipe.settings.items()}
-    paths = {"vectors": context.settings.vectors, "prior": context.settings.prior}
-    settings |= {name: os.path.basename(path.rstrip("/")) for name, path in paths.items() if path}
+    paths = context.settings.values(("vectors", "prior", "background", "merge"))
+    settings |= {name: _base(path) for name, path in paths.items() if path}
 
     def make(output: Output) -> None:
         output.write("report.html", render_report(context.store.folder, settings, counts, context.executor))
@@ -60,11 +103,14 @@ STAGE = Stage(
     name="report",
     reads=("read", "parse", "pair", "fit", "evaluate"),
     writes=(
-        *("rules/", "subtrees/", "matches/", "event_types/", "scripts/", "script_events/", "links/"),
-        *(TYPES_FILE, "report.html", f"{WORK}/", f"{scripts.WORK}/"),
+        *("rules/", "subtrees/", "matches/", "event_types/"),
+        *("scripts/", "script_edges/", "script_events/", "links/", "forks/"),
+        *(TYPES_FILE, MERGES_FILE, "report.html", f"{WORK}/", f"{scripts.WORK}/"),
     ),
     settings=(),
-    revisions={"rules": 7, "scripts": 3},
+    revisions={"rules": 8, "scripts": 4},
     function=_run,
     headline="attested rules",
+    models=_models,
+    early=_early,
 )
