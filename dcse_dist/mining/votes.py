@@ -29,7 +29,8 @@ OPPOSITES = {
 }
 _ORDERLESS = ("either_support", "either_happened", "either_votes", "rest_votes")  # for hits in either order
 _CASES = ("forward", "backward", "rest_forward", "rest_backward", "lead")
-_MARKS = ("first_mark", "second_mark")
+_MARKS_EACH = 2  # of a sentence
+_MARKS = [f"{event}_mark_{number}" for event in ("first", "second") for number in range(_MARKS_EACH)]
 _HITS = pa.schema(
     {"cell": pa.int64(), "group": pa.uint64()}
     | dict.fromkeys(_CASES, pa.int32())
@@ -46,10 +47,12 @@ def happened(statuses: pa.ChunkedArray) -> np.ndarray:
     return np.asarray(pc.is_in(statuses, _FACT_STATUSES))
 
 
-def copy_marks(sentences: pa.ChunkedArray) -> np.ndarray:
-    """Equal for two long sentences with much the same words, as a wire service repeats them; 0 for a short one."""
+def copy_marks(sentences: pa.ChunkedArray, is_text: bool) -> np.ndarray:
+    """A row a sentence. Two long ones with much the same words, as wire stories have, often agree in a mark."""
+    if not is_text or not len(sentences):
+        return np.zeros((len(sentences), _MARKS_EACH), np.uint32)
     is_long = np.asarray(pc.utf8_length(sentences)) >= _LONG_CHARACTERS
-    return np.asarray(scramble(wording_marks(sentences, 1)[0]).astype(np.uint32) * is_long)
+    return np.asarray(scramble(wording_marks(sentences, _MARKS_EACH)).astype(np.uint32) * is_long).T
 
 
 class Pairs(NamedTuple):
@@ -68,7 +71,7 @@ class Pairs(NamedTuple):
         cases = [facts & forward, facts & ~forward, ~facts & forward, ~facts & ~forward]
         columns = [cells_of(x, y), self.groups[rows], *(flags.astype(np.int32) for flags in cases)]
         columns.append(np.where(forward, np.int32(1), np.int32(-1)) * (facts & self.cued[rows]))
-        columns += [np.where(forward, *marks), np.where(forward, *marks[::-1])]
+        columns += [*np.where(forward[:, None], *marks).T, *np.where(forward[:, None], *marks[::-1]).T]
         return _by_group([pa.table([*columns, pa.array(self.waits[rows], from_pandas=True)], schema=_HITS)])
 
 

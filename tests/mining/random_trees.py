@@ -75,6 +75,7 @@ def extracted(rows, write=write_subtrees):
         own = [{"text": f"{side} {row[2]} {place}"} | row[number] for place, row in enumerate(rows)]
         table = as_side(own, side)
         pairs |= {name: table[name] for name in table.column_names}
+        pairs[f"{side}_status"] = [one.get("status", "actual") for one in own]
         events[f"{side}_event"], events[f"{side}_kept"] = write(table, side, np.concatenate([e["chosen"] for e in own]))
         events[f"{side}_words_kept"] = np.ones(len(rows), int)
     return pa.table(pairs), pa.table(events)

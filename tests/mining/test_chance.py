@@ -1,40 +1,64 @@
 import numpy as np
 import pytest
-from dcse_dist.mining.rules.chance import Chance, q_values
+from scipy.stats import binom, binomtest, false_discovery_control
 
-SIZES = np.array([1, 1, 5, 40, 40, 300, 2000, 9000] * 5)
+from dcse_dist.mining.chance import P_VALUES, STEPS, Chance, level_of, q_values, sign_test
 
-
-@pytest.mark.parametrize("rate", [1e-7, 1e-4, 0.01])
-def test_expected_support_and_its_inverse(rate):
-    chance, exact = Chance.of(SIZES), np.sum(1 - (1 - rate) ** SIZES)
-    assert chance.expected(np.array([rate]))[0] == pytest.approx(exact, rel=1e-3)
-    assert chance.rate_behind(np.array([exact]))[0] == pytest.approx(rate, rel=1e-2)
+SIZES = np.array([0, 1, 1, 5, 40, 40, 300, 2000, 9000] * 20)
+CHANCE = Chance.of(SIZES)
 
 
-@pytest.mark.parametrize("rate", [1e-6, 1e-4, 0.01])
-def test_small_p_values_are_never_understated(rate):
-    exact = np.ones(1)
-    for size in SIZES:
-        exact = np.convolve(exact, [(1 - rate) ** size, 1 - (1 - rate) ** size])
+def vote_chances(level, rate):
+    """Each group's, by trying every number of cases."""
+    cases = np.arange(SIZES.max() + 1)
+    votes = [CHANCE.is_vote(cases, np.full(len(cases), level), np.full(len(cases), group)) for group in range(9)]
+    return np.tile([binom.pmf(cases, SIZES[group], rate) @ votes[group] for group in range(9)], 20)
+
+
+def test_a_rate_is_rounded_up_by_less_than_a_tenth():
+    rates = np.logspace(-15, 0, 200)
+    ratios = 2.0 ** (-level_of(rates) / STEPS) / rates
+    assert ratios.min() > 0.999 and ratios.max() < 1.1
+
+
+@pytest.mark.parametrize("halvings", [20, 13, 6])
+def test_expectations_are_exact_and_small_p_values_are_never_understated(halvings):
+    level, rate = halvings * STEPS, 2.0**-halvings
+    chances, exact = vote_chances(level, rate), np.ones(1)
+    assert CHANCE.shares[level] * CHANCE.groups == pytest.approx(chances.sum())
+    assert CHANCE.expected(np.array([level]))[0] == pytest.approx(np.sum(1 - (1 - rate) ** SIZES))
+    for chance in chances:
+        exact = np.convolve(exact, [1 - chance, chance])
     tails = np.cumsum(exact[::-1])[::-1]
-    support = np.flatnonzero(tails < 0.05)
-    assert (Chance.of(SIZES).p_value(support, np.full(len(support), rate)) >= 0.99 * tails[support]).all()
+    votes = np.flatnonzero((tails < 0.05) & (tails > 1e-200))
+    assert (CHANCE.p_value(votes, np.full(len(votes), level)) >= 0.99 * tails[votes]).all()
 
 
-def test_false_rules_are_a_few_more_than_independent_pairs_give():
-    rng, levels = np.random.default_rng(0), np.array([1e-3, 1e-2])
-    x, y = np.minimum(rng.zipf(1.2, (2, 200_000)), 2000)
-    chance, (x_pairs, y_pairs) = Chance.of(np.full(2000, 100)), map(np.bincount, (x, y))
-    cells, support = np.unique(np.unique((x * 4096 + y) * 4096 + np.arange(len(x)) // 100) // 4096, return_counts=True)
-    p = chance.p_value(support, chance.rate(x_pairs[cells // 4096], y_pairs[cells % 4096]))[support >= 3]
-    found, expected = np.array([(p <= one).sum() for one in levels]), chance.false_rules(x_pairs, y_pairs, 3, levels)
-    # On the safe side: a fluke of rare subtrees raises the margins that it is judged by.
-    assert (found <= expected).all()
-    assert (expected < 2 * found).all()
+@pytest.mark.parametrize("halvings", [18, 13, 8])
+@pytest.mark.parametrize("lift", [1, 2, 10])
+def test_the_interval_covers_the_true_lift(halvings, lift):
+    level = halvings * STEPS
+    chances = vote_chances(level, lift * 2.0**-halvings)
+    votes = (np.random.default_rng(0).random((1000, len(SIZES))) < chances).sum(axis=1)
+    middle, low, high = CHANCE.lifts(votes, np.full(len(votes), level))
+    assert np.mean((low <= lift) & (lift <= high)) >= 0.94
+    assert ((low < middle) & (middle <= high)).all()
+    assert halvings == 18 or np.median(middle) == pytest.approx(lift, rel=0.15)
+
+
+@pytest.mark.parametrize("halvings", [16, 10])
+def test_flukes_are_a_few_more_than_chance_gives(halvings):
+    level = halvings * STEPS
+    votes = (np.random.default_rng(0).random((20_000, len(SIZES))) < vote_chances(level, 2.0**-halvings)).sum(axis=1)
+    found = np.mean((votes >= 3) & (CHANCE.p_value(votes, np.full(len(votes), level)) <= P_VALUES[-1]))
+    assert 0.95 * found <= CHANCE.flukes(3)[level, -1] <= min(3 * found, P_VALUES[-1])
 
 
 def test_q_values_are_benjamini_and_hochbergs_if_p_is_uniform():
-    p, levels = np.random.default_rng(0).random(50) ** 4, np.logspace(-12, 0, 13)
-    expected = [min(min(1, 50 * other / (p <= other).sum()) for other in p if other >= one) for one in p]
-    assert q_values(p, levels, 50 * levels) == pytest.approx(expected)
+    p = np.random.default_rng(0).random(50) ** 4 / 20
+    assert q_values(p, 50 * P_VALUES) == pytest.approx(false_discovery_control(p))
+
+
+def test_the_sign_test_is_the_binomial_one():
+    votes = np.array([[6, 0], [2, 9], [5, 5], [40, 21]])
+    assert sign_test(*votes.T) == pytest.approx([binomtest(a, a + b).pvalue for a, b in votes.tolist()])

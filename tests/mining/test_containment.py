@@ -4,7 +4,7 @@ import pytest
 
 from dcse_dist.mining.rules.containment import Trees, text_keys
 from dcse_dist.mining.rules.event_types import Types, label_events
-from dcse_dist.mining.rules.proposals import cells_of
+from dcse_dist.mining.rules.proposals import rule_keys
 from dcse_dist.runtime.store.schemas import EVENT
 from tests.mining.random_trees import flat, prunings, random_event
 
@@ -42,11 +42,11 @@ def test_a_subtree_loses_only_a_word_that_nothing_hangs_from():
     assert set(smaller.tolist()) == set(keys(["X fall in love again", "X fall in deep love"]))
 
 
-def test_events_that_swap_words_have_other_cells():
+def test_events_that_swap_words_have_other_keys():
     words = ["X", "not", "go", "know", "see"]
     texts = [*words, *(f"{a} {b}" for a in words for b in words), *(f"X {a} {b}" for a in words for b in words)]
     x, y = np.meshgrid(*[np.array(keys(texts), np.uint64)] * 2)
-    assert len(np.unique(cells_of(x.ravel(), y.ravel()))) == len(texts) ** 2
+    assert len(np.unique(rule_keys(x.ravel(), y.ravel()))) == len(texts) ** 2
 
 
 def test_an_event_takes_its_best_type_or_else_its_verb():
@@ -55,4 +55,6 @@ def test_an_event_takes_its_best_type_or_else_its_verb():
     types = Types(known[order], np.array(list(merits.values()))[order], *np.zeros((2, 0), int))
     texts = ["X fall +ill +again", "X fall +again", "X sleep +soundly", "X not yawn +twice"]
     table = pa.Table.from_pylist(list(map(flat, texts)), EVENT).append_column("event_id", [texts])
-    assert label_events(table, types)["event"].to_pylist() == ["X fall ill", "X fall", "X sleep", "X not yawn"]
+    labelled = label_events(table, types)
+    assert labelled["event"].to_pylist() == ["X fall ill", "X fall", "X sleep", "X not yawn"]
+    assert labelled["phrase"].to_pylist() == ["X falls ill", "X falls", "X sleeps", "X does not yawn"]

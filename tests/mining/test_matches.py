@@ -6,7 +6,8 @@ from tests.mining.random_trees import prunings
 
 def test_a_match_is_an_attested_rule_whose_events_pruning_a_pair_can_give(finished):
     run = open_run(finished.run)
-    rules, pairs = run.rules(10**6).to_pylist(), run.table("pairs").slice(0, 150).to_pylist()
+    rules = [rule for rule in run.table("rules").to_pylist() if rule["strength"] > 0 or rule["background"]]
+    pairs = run.table("pairs").slice(0, 150).to_pylist()
     expected = set()
     for pair in pairs:
         x, y = (
@@ -19,7 +20,9 @@ def test_a_match_is_an_attested_rule_whose_events_pruning_a_pair_can_give(finish
     assert {(m["pair_id"], m["rule_id"], m["x_event"]) for m in matches if m["pair_id"] in ids} == expected != set()
     for match in matches:
         groups[match["rule_id"]].add(match["group_id"])
-    assert {rule: len(own) for rule, own in groups.items()} == {rule["rule_id"]: rule["support"] for rule in rules}
+    assert {rule: len(own) for rule, own in groups.items()} == {
+        rule["rule_id"]: rule["support"] for rule in rules if rule["support"]
+    }
 
 
 def test_an_event_has_one_label_with_the_word_that_matters(finished):

@@ -1,16 +1,15 @@
 import math
-import re
 from collections import Counter, defaultdict
 from itertools import product
 
 import numpy as np
 import pyarrow as pa
 import pytest
-from dcse_dist.mining.rules.wordings import wording_marks
 
 from dcse_dist import DCSE, Tree, open_run
+from dcse_dist.mining import votes
 from dcse_dist.mining.rules import mining, proposals
-from dcse_dist.mining.rules.verdicts import MOST_Q
+from dcse_dist.mining.wordings import wording_marks
 from dcse_dist.runtime.executor import exchange
 from tests.mining.random_trees import flat, mine_rows, prunings, random_event
 
@@ -52,8 +51,9 @@ def test_support_counts_the_groups_whose_trees_contain_both_subtrees(random_rows
 def test_partitions_buckets_rounds_and_relays_change_nothing(random_rows, direct_senders, monkeypatch):
     rows = [(x | {"text": f"x{n}"}, y | {"text": f"y{n}"}, group) for n, (x, y, group) in enumerate(random_rows)]
     whole = by_events(mine_rows(rows))
-    for name, value in {"BUCKET_PAIRS": 100, "_MOST_HITS": 200, "_SLICE_PAIRS": 16}.items():
+    for name, value in {"BUCKET_PAIRS": 100, "_SLICE_PAIRS": 16}.items():
         monkeypatch.setattr(mining, name, value)
+    monkeypatch.setattr(votes, "_MOST_HITS", 200)
     monkeypatch.setattr(exchange, "MOST_DIRECT_SENDERS", direct_senders)
     assert by_events(mine_rows(rows, parts=5)) == whole
 
@@ -98,7 +98,11 @@ def rules():
         *planted("X mount +quickly", "X ride", 10, 30),
         *planted("X ride", "X mount", 1),
         *planted("X spread +wing", "X fly", 10),
-        *(row for x, y in [("X open", "X shut"), ("X shut", "X open")] for row in planted(x, y, 10)),
+        *planted("X open", "X shut", 11),
+        *planted("X shut", "X open", 10, 11),
+        *planted("X whistle", "X hum", 8),
+        *((x | {"status": "question"}, y, group) for x, y, group in planted("X whistle", "X hum", 12, 8)),
+        *((x, y | {"status": "possible"}, group) for x, y, group in planted("X steal", "hang X", 40)),
         *planted("X pledge", "X promise", 10),
         *planted("X sleep", "X wake", 20),
         *planted("X doze", "X awake", 10),
@@ -116,15 +120,10 @@ def rules():
 
 def test_planted_rules_are_attested_and_chance_needless_words_echoes_and_copies_are_not(rules):
     attested = {f"{x} -> {y}": rule["kind"] for (x, y), rule in rules.items() if rule["strength"] > 0}
-    flukes = [rule for rule in attested if re.fullmatch(r"X a\d+ -> X b\d+", rule)]
-    assert len(flukes) <= MOST_Q * len(attested)
-    sure = [f"{x} -> {y}" for (x, y), rule in rules.items() if rule["q_value"] < 0.1]
-    assert len(set(flukes) & set(sure)) <= len(sure) / 10
-    attested = {rule: kind for rule, kind in attested.items() if rule not in flukes}
     sequences = ["X fall ill -> X die", "X fall -> X die", "X mount -> X ride", "X spread wing -> X fly"]
     sequences += ["X sleep -> X wake", "X doze -> X awake", "X not sleep -> X wake"]
     sequences += ["X buy -> X haggle", "X sell -> X haggle"]
-    others = {"X open -> X shut": "either order", "X shut -> X open": "either order"}
+    others = {"X open -> X shut": "either order", "X whistle -> X hum": "sequence"}
     assert attested == dict.fromkeys(sequences, "sequence") | others | {"X pledge -> X promise": "restatement"}
 
 
@@ -132,6 +131,21 @@ def test_a_rule_needs_one_extraction_and_a_telling_word_makes_it_stronger(rules)
     ill, plain = rules["X fall ill", "X die"], rules["X fall", "X die"]
     assert (ill["n_documents"], ill["support"], plain["support"]) == (1, 12, 12)
     assert ill["strength"] > plain["strength"]
+
+
+def test_only_what_happened_attests_and_both_counts_are_given(rules):
+    counts = [
+        (rules[pair]["support"], rules[pair]["n_happened"]) for pair in (("X whistle", "X hum"), ("X steal", "hang X"))
+    ]
+    assert counts == [(20, 8), (40, 0)]
+    assert rules["X steal", "hang X"]["q_value"] == 1
+    assert all(rule["q_value"] <= 0.05 and rule["lift_low"] > 1 for rule in rules.values() if rule["strength"] > 0)
+
+
+def test_two_event_types_are_tested_though_dcse_never_extracted_them_together():
+    rows = [(flat(f"X buy +ware{n}"), flat(f"X pay +coin{n}"), n) for n in range(12)]
+    rule = by_events(mine_rows([*independent(2000), *rows]))["X buy", "X pay"]
+    assert (rule["n_pairs"], rule["support"], rule["kind"], rule["y_phrase"]) == (0, 12, "sequence", "X pays")
 
 
 def test_lift_is_shrunk_and_is_about_1_by_chance(rules):
@@ -151,12 +165,12 @@ def test_paraphrases_are_one_family_and_opposites_are_not(rules):
 
 def test_a_sentence_that_stories_repeat_is_one_wording(rules):
     rule = rules["X scramble", "X render"]
-    assert (rule["n_documents"], rule["support"], rule["n_wordings"], rule["q_value"]) == (5, 5, 1, 1)
+    assert [rule[name] for name in ("n_documents", "support", "n_wordings", "n_happened", "q_value")] == [5, 5, 1, 1, 1]
 
 
 def test_in_a_few_long_groups_chance_is_not_attested_and_a_rule_still_is():
     rules = mine_rows([*independent(12_000, per_group=1000), *planted("X knock", "X enter", 8)])
-    assert [(rule["x_event"], rule["y_event"]) for rule in rules if rule["q_value"] < 0.1] == [("X knock", "X enter")]
+    assert [(rule["x_event"], rule["y_event"]) for rule in rules if rule["strength"] > 0] == [("X knock", "X enter")]
 
 
 def test_marks_agree_as_often_as_shingles_do_whatever_the_neighbours():

@@ -54,7 +54,9 @@ def _lacking(lifts: np.ndarray, counts: Counts, totals: Totals) -> np.ndarray:
     levels = totals.either_levels(x, y)
     shares = chance.share_at(levels, lifts * totals.rates(x, y) + totals.rates(y, x))
     q = _among(shares * chance.groups >= MIN_DOCUMENTS, 1 - binomial_tail(votes + 1, chance.groups, shares))
-    return np.where(votes <= chance.shares[levels] * chance.groups, q, 1)
+    # Copies have no vote, and yet a corpus that has many does not lack the rule.
+    copies = counts["either_support"] > 2 * counts["either_happened"]
+    return np.where((votes <= chance.shares[levels] * chance.groups) & ~copies, q, 1)
 
 
 def _among(tested: np.ndarray, p: np.ndarray) -> np.ndarray:

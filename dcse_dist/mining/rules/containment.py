@@ -6,6 +6,7 @@ function words come with their heads and do not count. The empty set has the key
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +35,8 @@ class Subtrees(NamedTuple):
 @dataclass(frozen=True)
 class Trees:
     offsets: np.ndarray  # tree i has the nodes offsets[i] to offsets[i + 1]
-    hashes: np.ndarray  # of each node's label
-    shifts: np.ndarray  # the base to the power of the label's length
+    labels: pa.ChunkedArray
+    separator: str
     roots: np.ndarray  # each tree's mask of its root, with what is attached to that
     choice_offsets: np.ndarray  # the same for the words that may be chosen, in which a head precedes its dependants
     brings: np.ndarray  # the mask of such a word, with what is attached to it
@@ -62,18 +63,23 @@ class Trees:
         choices = np.flatnonzero((local >= 0) & ~attached)
         choices = choices[np.argsort(trees[choices] << 8 | depths[choices], kind="stable")]
         starts = np.searchsorted(trees[choices], np.arange(len(offsets)))
-        hashes, shifts = _hash(pc.list_flatten(events["labels"]), separator)
-        return cls(offsets, hashes, shifts, brings[local < 0], starts, brings[choices], bits[heads[choices]])
+        labels = pc.list_flatten(events["labels"])
+        return cls(offsets, labels, separator, brings[local < 0], starts, brings[choices], bits[heads[choices]])
+
+    @cached_property
+    def _hashed(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each node: the hash of its label, and the base to the power of the label's length."""
+        return _hash(self.labels, self.separator)
 
     def keys(self, trees: np.ndarray, masks: np.ndarray) -> np.ndarray:
         keys, powers = np.zeros(len(trees), np.uint64), np.ones(len(trees), np.uint64)
-        rows, starts = np.arange(len(trees)), self.offsets[trees]
+        rows, starts, (hashes, shifts) = np.arange(len(trees)), self.offsets[trees], self._hashed
         while len(rows):
             rest = masks & (masks - _ONE)
             nodes = starts + np.bitwise_count((masks ^ rest) - _ONE)
-            keys[rows] += powers * self.hashes[nodes]
+            keys[rows] += powers * hashes[nodes]
             left = np.flatnonzero(rest)
-            rows, starts, masks, powers = rows[left], starts[left], rest[left], (powers * self.shifts[nodes])[left]
+            rows, starts, masks, powers = rows[left], starts[left], rest[left], (powers * shifts[nodes])[left]
         return keys
 
     def contained(self, known: np.ndarray | None = None) -> Subtrees:

@@ -67,7 +67,7 @@ def find_hits(
 ) -> Iterator[pa.Table]:
     """Of any two event types, and of what the sieve lets through. Only text has a wording that could be a copy."""
     contents = Contents.of(pairs, known, merges, (*_TREE, "text"))
-    marks = copy_marks(contents.events["text"]) if is_text else np.zeros(len(contents.events), np.uint32)
+    marks = copy_marks(contents.events["text"], is_text)
     cued = np.asarray(pc.not_equal(pairs["cue"], TEXT).fill_null(False))
     facts = Pairs(from_hex(pairs["group_id"]), are_facts(pairs), cued, *marks[contents.sides], pairs["wait"].to_numpy())
     rows, x_numbers = contents.of_side(0)

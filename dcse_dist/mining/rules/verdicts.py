@@ -88,14 +88,18 @@ class Judge:
         return table.filter((q < 1) | (order_q < 1))
 
     def _has_needless_word(self, counts: Counts, least_lifts: np.ndarray) -> np.ndarray:
-        """Whether the rule is not surely stronger than some candidate that has one word less."""
+        """Whether the rule is not surely stronger than it is with one word less.
+
+        Two event types that are no candidate are near chance. Of other subtrees, nothing is known then.
+        """
         keys, (x, y) = self.catalogue.keys, (counts[side] for side in SIDES)
         (x_rows, x_less), (y_rows, y_less) = (self.catalogue.one_word_less(keys[side]) for side in (x, y))
         rows = np.concatenate([x_rows, y_rows])
         x, y = np.concatenate([find(keys, x_less), x[y_rows]]), np.concatenate([y[x_rows], find(keys, y_less)])
         lifts = self.totals.chance.lifts(counts_of(self.cells, x, y)["votes"], self.totals.levels(x, y))[0]
         known = find(self.cells["cell"].to_numpy(), cells_of(x, y)) >= 0
-        return np.bincount(rows[known & (lifts >= least_lifts[rows])], minlength=len(least_lifts)) > 0
+        needless = np.where(known, lifts >= least_lifts[rows], ~(self.is_type[x] & self.is_type[y]))
+        return np.bincount(rows[needless], minlength=len(least_lifts)) > 0
 
     def _of_background(self, rules: pa.Table) -> pa.Table:
         """Those with a verdict. One without an order stands as its two events do here."""

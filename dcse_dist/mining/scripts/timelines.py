@@ -85,9 +85,9 @@ class Timelines:
 
     def hits(self) -> pa.Table:
         (x, y), ids = self.near, from_hex(self.events["event_id"])
-        marks, cued = np.zeros(len(ids), np.uint32), np.zeros(len(x), bool)
+        marks = copy_marks(self.folder.read_table(self.name, ["text"])["text"], self.kind.is_text)
+        cued = np.zeros(len(x), bool)
         if self.kind.is_text:
-            marks = copy_marks(self.folder.read_table(self.name, ["text"])["text"])
             pairs = self.folder.read_table(
                 self.name.replace("events/", "pairs/", 1), ["x_event_id", "y_event_id", "cue"]
             )
