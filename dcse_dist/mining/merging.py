@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.events.columns import split_labels
 from dcse_dist.mining.rules.containment import Trees, text_keys
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.schemas import MERGES
@@ -71,7 +72,7 @@ class Merges:
 
     def _parts(self) -> np.ndarray:
         """The keys of all that could be a part of a label, in order."""
-        labels = [label.split(self.separator)[:_MOST_WORDS] for label in self.table["event"].to_pylist()]
+        labels = [words[:_MOST_WORDS] for words in split_labels(self.table["event"], self.separator).to_pylist()]
         parts = (part for words in labels for size in range(len(words) + 1) for part in combinations(words, size))
         return np.unique(text_keys(pa.chunked_array([list(map(self.separator.join, parts))]), self.separator))
 

@@ -12,7 +12,6 @@ from dcse_dist.runtime.store.folder import parquet_bytes
 from dcse_dist.runtime.store.partitions import Store
 from dcse_dist.runtime.store.record import RunRecord
 from dcse_dist.runtime.store.schemas import EVENT, EVENTS, PAIRS, SIDES
-from dcse_dist.runtime.store.tables import partitions
 from tests.mining.random_trees import flat
 
 
@@ -61,7 +60,7 @@ def mine_stories(stories, parts=1, **given):
     mine(folder, list(files), int(sizes[0]), KIND, steps := Steps(store, "report"), **given)
     mine_scripts(folder, folder.names("events"), int(sizes[1]), KIND, steps)
     names = ("rules", "subtrees", "event_types", "script_events", "links", "forks", "scripts", "script_edges")
-    return {name: pa.concat_tables(map(folder.read_table, partitions(folder, name))).to_pylist() for name in names}
+    return {name: pa.concat_tables(map(folder.read_table, folder.names(name))).to_pylist() for name in names}
 
 
 def attested(tables):

@@ -33,7 +33,7 @@ def verdicts(tables):
 
 
 def test_a_few_cases_show_that_a_rule_holds_and_many_that_it_is_lacking_or_reversed(background):
-    planted = [["X chore0", "X chore1"]] * 6 + [["X chore3", "X chore2"]] * 14 + [["X chore4"]] * 100
+    planted = [["X chore0", "X chore1"]] * 4 + [["X chore3", "X chore2"]] * 14 + [["X chore4"]] * 100
     planted += [["X wait"]] * 30 + [["X chore5"]] * 100
     tables = mine_stories(corpus(1, planted), background=background)
     found = verdicts(tables)

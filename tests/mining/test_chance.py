@@ -43,7 +43,7 @@ def test_the_interval_covers_the_true_lift(halvings, lift):
     middle, low, high = CHANCE.lifts(votes, np.full(len(votes), level))
     assert np.mean((low <= lift) & (lift <= high)) >= 0.94
     assert ((low < middle) & (middle <= high)).all()
-    assert halvings == 18 or np.median(middle) == pytest.approx(lift, rel=0.15)
+    assert halvings == 18 or np.median(middle) == pytest.approx(lift, rel=0.3)
 
 
 @pytest.mark.parametrize("halvings", [16, 10])

@@ -97,7 +97,7 @@ def rules():
         *planted("X mount", "X ride", 30),
         *planted("X mount +quickly", "X ride", 10, 30),
         *planted("X ride", "X mount", 1),
-        *planted("X spread +wing", "X fly", 10),
+        *planted("X spread +wing", "X fly", 25),
         *planted("X open", "X shut", 11),
         *planted("X shut", "X open", 10, 11),
         *planted("X whistle", "X hum", 8),
@@ -111,7 +111,7 @@ def rules():
         *planted("X sell", "X haggle", 10),
         *planted("X take", "put X", 20),
         *planted("X own", "X own", 20),
-        *planted("see X +run", "X run", 20),
+        *planted("see X +run", "X run", 25),
         *planted("X reprint", "X recur", 2) * 25,
         *((flat("X scramble"), flat("X render") | {"text": f"{background}, {n} said."}, n) for n in range(5)),
     ]
@@ -120,17 +120,17 @@ def rules():
 
 def test_planted_rules_are_attested_and_chance_needless_words_echoes_and_copies_are_not(rules):
     attested = {f"{x} -> {y}": rule["kind"] for (x, y), rule in rules.items() if rule["strength"] > 0}
-    sequences = ["X fall ill -> X die", "X fall -> X die", "X mount -> X ride", "X spread wing -> X fly"]
+    sequences = ["X fall ill -> X die", "X mount -> X ride", "X spread wing -> X fly"]
     sequences += ["X sleep -> X wake", "X doze -> X awake", "X not sleep -> X wake"]
     sequences += ["X buy -> X haggle", "X sell -> X haggle"]
     others = {"X open -> X shut": "either order", "X whistle -> X hum": "sequence"}
     assert attested == dict.fromkeys(sequences, "sequence") | others | {"X pledge -> X promise": "restatement"}
 
 
-def test_a_rule_needs_one_extraction_and_a_telling_word_makes_it_stronger(rules):
+def test_a_rule_needs_one_extraction_and_replaces_the_fragment_that_it_explains(rules):
     ill, plain = rules["X fall ill", "X die"], rules["X fall", "X die"]
     assert (ill["n_documents"], ill["support"], plain["support"]) == (1, 12, 12)
-    assert ill["strength"] > plain["strength"]
+    assert ill["strength"] > plain["strength"] == 0
 
 
 def test_only_what_happened_attests_and_both_counts_are_given(rules):

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.events.columns import split_labels
 from dcse_dist.runtime.store.ids import hash_texts
 
 LARGEST = 5  # the size beyond which a subtree is not looked for: it has up to 2 ** size parts
@@ -71,6 +72,16 @@ class Trees:
         """For each node: the hash of its label, and the base to the power of the label's length."""
         return _hash(self.labels, self.separator)
 
+    @property
+    def bare(self) -> np.ndarray:
+        """Each tree's mask of its root; or where that is hollow, as in a log, of its first word too."""
+        firsts, nodes = (
+            self.choice_offsets[:-1],
+            self.offsets[:-1] + np.bitwise_count((self.roots ^ self.roots - _ONE) >> _ONE),
+        )
+        hollow = (np.asarray(pc.binary_length(self.labels))[nodes] == 0) & (firsts < self.choice_offsets[1:])
+        return np.asarray(self.roots | np.append(self.brings, _ONE)[firsts] * hollow)
+
     def keys(self, trees: np.ndarray, masks: np.ndarray) -> np.ndarray:
         keys, powers = np.zeros(len(trees), np.uint64), np.ones(len(trees), np.uint64)
         rows, starts, (hashes, shifts) = np.arange(len(trees)), self.offsets[trees], self._hashed
@@ -126,7 +137,7 @@ def text_keys(events: pa.ChunkedArray, separator: str) -> np.ndarray:
 
 def _hash(texts: pa.ChunkedArray, separator: str) -> tuple[np.ndarray, np.ndarray]:
     distinct = texts.combine_chunks().dictionary_encode()
-    split = pc.split_pattern(distinct.dictionary, separator)
+    split = split_labels(distinct.dictionary, separator)
     words, offsets = split.flatten().dictionary_encode(), split.offsets.to_numpy()
     lengths = np.where(pc.binary_length(distinct.dictionary).to_numpy() > 0, np.diff(offsets), 0)
     places = np.arange(len(words)) - np.repeat(offsets[:-1], np.diff(offsets))

@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.events.columns import join_labels
+
 TREE_COLUMNS = ("parents", "words", "labels", "attached")
 
 
@@ -22,7 +24,7 @@ def cut(nodes: pa.ChunkedArray, kept: np.ndarray) -> pa.Array:
 
 def written(labels: pa.ChunkedArray, kept: np.ndarray, separator: str) -> pa.Array:
     """The text of what is kept of each tree."""
-    return pc.binary_join(cut(labels, kept & (pc.binary_length(pc.list_flatten(labels)).to_numpy() > 0)), separator)
+    return join_labels(cut(labels, kept & (pc.binary_length(pc.list_flatten(labels)).to_numpy() > 0)), separator)
 
 
 def pruned(trees: pa.Table, kept: np.ndarray) -> dict[str, pa.Array]:

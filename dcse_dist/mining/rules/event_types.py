@@ -63,17 +63,20 @@ def label_events(events: pa.Table, types: Types, separator: str = WORDS) -> pa.T
     merits = types.merits[find(types.keys, found.keys)]
     order = np.lexsort((-merits, found.trees))
     best = order[changes(found.trees[order]) & (merits[order] > 0)]
-    masks = trees.roots.copy()
+    masks = trees.bare
     masks[found.trees[best]] = found.masks[best]
     labels = written(events["labels"], flags_of(masks, events["labels"]), separator).dictionary_encode()
     firsts = np.unique(labels.indices, return_index=True)[1]
     some = events.take(firsts)
     cut = pruned(some, flags_of(masks[firsts], some["labels"])) | {"verb": some["verb"], "slot": some["slot"]}
-    texts = (labels.dictionary, pa.array(phrases(pa.table(cut)), pa.string()))
+    texts = (
+        labels.dictionary,
+        pa.array(phrases(pa.table(cut)), pa.string()) if separator == WORDS else labels.dictionary,
+    )
     columns = (pc.if_else(pc.equal(labels.dictionary, ""), None, own).take(labels.indices) for own in texts)
     return pa.table([events["event_id"], *columns], schema=EVENT_TYPES)
 
 
 def bare_labels(events: pa.Table, separator: str = WORDS) -> pa.Array:
     """Each event's verb, with what is always written with it. `events` has `EVENT_COLUMNS`."""
-    return written(events["labels"], flags_of(Trees.of(events, separator).roots, events["labels"]), separator)
+    return written(events["labels"], flags_of(Trees.of(events, separator).bare, events["labels"]), separator)

@@ -25,7 +25,7 @@ from dcse_dist.mining.votes import Totals, cells_of, count_in_rounds, events_of,
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
-from dcse_dist.runtime.store.schemas import EVENT_TYPES, MERGES, SIDES, SUBTREES
+from dcse_dist.runtime.store.schemas import EVENT_TYPES, LOG_TABLES, MERGES, SIDES, SUBTREES
 
 BUCKET_PAIRS = 250_000
 _SLICE_PAIRS = 32_768
@@ -121,7 +121,7 @@ class _Tasks(RuleFiles):
 
     def _pairs(self, task: int, columns: Sequence[str]) -> Iterator[pa.Table]:
         for name in self.sources["pairs"][task]:
-            pairs = self.folder.read_table(name, columns, support.TIMED_PAIRS)
+            pairs = self.folder.read_table(name, columns, LOG_TABLES["pairs"])  # text has no waits
             yield from (pairs.slice(start, _SLICE_PAIRS) for start in range(0, len(pairs) or 1, _SLICE_PAIRS))
 
     def count_subtrees(self, task: int) -> Totals:

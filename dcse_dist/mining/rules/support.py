@@ -14,12 +14,11 @@ from dcse_dist.mining.rules.containment import Trees, changes, find, spread
 from dcse_dist.mining.rules.proposals import Sieve, rule_keys
 from dcse_dist.mining.votes import FACTS, REST, Pairs, Totals, copy_marks, happened
 from dcse_dist.runtime.store.ids import from_hex
-from dcse_dist.runtime.store.schemas import PAIRS, SIDES
+from dcse_dist.runtime.store.schemas import SIDES
 
 _TREE = ("event_id", "parents", "labels", "attached")
 MARGIN_COLUMNS = ["group_id", *(f"{side}_{name}" for side in SIDES for name in (*_TREE, "status"))]
 PAIR_COLUMNS = [*MARGIN_COLUMNS, "x_text", "y_text", "cue", "wait"]
-TIMED_PAIRS = pa.unify_schemas([PAIRS, pa.schema({"wait": pa.float64()})])  # only a log has waits
 _MOST_CELLS = 2**20  # made at a time
 
 

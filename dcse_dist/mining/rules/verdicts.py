@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from dcse_dist.events.phrases import phrases
 from dcse_dist.events.syntax import OBJECT
+from dcse_dist.mining.chance import binomial_tail, level_of
 from dcse_dist.mining.discoveries import Counts, Order, discover, figures
-from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, SEQUENCE
+from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, SEQUENCE, WORDS
 from dcse_dist.mining.rules.background import background_verdicts
 from dcse_dist.mining.rules.containment import find, text_keys
 from dcse_dist.mining.rules.evidence import rule_ids
@@ -23,6 +24,8 @@ from dcse_dist.runtime.store.schemas import RULES, SIDES
 _BARE, _TYPE, _OTHER = range(3)  # classes of subtrees, whose rules are judged apart
 _DISCOUNTS = {SEQUENCE: 1.0, EITHER_ORDER: 0.7, RESTATEMENT: 0.4}
 _OBJECTS_DISCOUNT = 0.7  # things are objects all their lives, so any two such events go together somewhat
+_WORD_P, _MOSTLY = 0.05, 0.8
+_MOST_WORDS = 2  # beside the verbs, unless they are of event types. A rule with more is mostly one retold sentence.
 _KEYS = ["x", "y"]  # the two subtrees' places in the catalogue
 VERDICTS = pa.schema(
     [
@@ -62,7 +65,7 @@ class Judge:
         columns = {name: rules[name] for name in rules.column_names}
         columns |= {"q_value": q, "order_q": order_q, "kind": kinds, "strength": strengths}
         columns["shares_word"] = self._each(counts, Meaning.shares_word)
-        worded = pa.array(phrases(self.subtrees), pa.string())
+        worded = pa.array(phrases(self.subtrees), pa.string()) if self.separator == WORDS else self.subtrees["event"]
         for side in SIDES:
             rows = self._rows[counts[side]]
             columns[f"{side}_event"] = self.subtrees["event"].take(rows)
@@ -78,28 +81,45 @@ class Judge:
         counts = self.order.oriented(self.cells)
         differ = ~self._each(counts, Meaning.echoes)
         telling = differ & ~self._each(counts, lambda x, y: x.says_little or y.says_little)
-        own = figures(counts, self.totals, self.order)
-        eligible = differ & (counts["n_happened"] >= MIN_DOCUMENTS) & (own["lift_low"] > 1)
-        eligible &= ~self._has_needless_word(counts, own["lift_low"])
+        rows, shorter = self._with_a_word_less(counts)
+        longer = {name: values[rows] for name, values in counts.items()}
+        concise = np.bincount(rows[~self._word_matters(longer, shorter)], minlength=len(differ)) == 0
+        eligible = differ & concise & (counts["n_happened"] >= MIN_DOCUMENTS)
+        eligible &= figures(counts, self.totals, self.order)["lift_low"] > 1
         classes = np.where(self.catalogue.is_bare, _BARE, np.where(self.is_type, _TYPE, _OTHER))
         q = np.where(telling, discover(counts, eligible, classes, self.totals), 1)
+        # "X fall -> X die" is only a fragment if nearly all its cases are of "X fall ill -> X die".
+        explains = ((q <= MOST_Q) | concise & ~differ)[rows] & (longer["n_happened"] >= _MOSTLY * shorter["n_happened"])
+        q[np.isin(self.cells["cell"], cells_of(shorter["x"], shorter["y"])[explains])] = 1
         order_q = self.order.q_values(counts, telling, self.totals)
         table = pa.table({"x": counts["x"], "y": counts["y"], "q_value": q, "order_q": order_q})
         return table.filter((q < 1) | (order_q < 1))
 
-    def _has_needless_word(self, counts: Counts, least_lifts: np.ndarray) -> np.ndarray:
-        """Whether the rule is not surely stronger than it is with one word less.
-
-        Two event types that are no candidate are near chance. Of other subtrees, nothing is known then.
-        """
+    def _with_a_word_less(self, counts: Counts) -> tuple[np.ndarray, Counts]:
+        """For each word that one of the rules can lose: that rule's row, and the counts of what remains."""
         keys, (x, y) = self.catalogue.keys, (counts[side] for side in SIDES)
         (x_rows, x_less), (y_rows, y_less) = (self.catalogue.one_word_less(keys[side]) for side in (x, y))
-        rows = np.concatenate([x_rows, y_rows])
         x, y = np.concatenate([find(keys, x_less), x[y_rows]]), np.concatenate([y[x_rows], find(keys, y_less)])
-        lifts = self.totals.chance.lifts(counts_of(self.cells, x, y)["votes"], self.totals.levels(x, y))[0]
+        return np.concatenate([x_rows, y_rows]), counts_of(self.cells, x, y)
+
+    def _word_matters(self, longer: Counts, shorter: Counts) -> np.ndarray:
+        """Whether the longer rule has more of the shorter one's cases than its event has of the shorter event's.
+
+        A word that DCSE mostly keeps may also just be the usual one. Two event types that are no candidate are near
+        chance, so the word makes all the difference; but other subtrees may not have been counted at all.
+        """
+        totals, (x, y) = self.totals, (shorter[side] for side in SIDES)
+        lifts = totals.chance.lifts(shorter["votes"], totals.levels(x, y))[0]
+        own, theirs = (
+            totals.chance.expected(level_of(lifts * totals.rates(r["x"], r["y"]))) for r in (longer, shorter)
+        )
+        cases, trials = longer["n_happened"], np.maximum(longer["n_happened"], shorter["n_happened"])
+        are_types = self.is_type[longer["x"]] & self.is_type[longer["y"]]
+        adds = binomial_tail(cases, trials, own / np.maximum(theirs, 1e-300)) < _WORD_P
         known = find(self.cells["cell"].to_numpy(), cells_of(x, y)) >= 0
-        needless = np.where(known, lifts >= least_lifts[rows], ~(self.is_type[x] & self.is_type[y]))
-        return np.bincount(rows[needless], minlength=len(least_lifts)) > 0
+        words = self.catalogue.sizes[longer["x"]] + self.catalogue.sizes[longer["y"]]
+        matters = np.where(known, adds | are_types & (cases >= _MOSTLY * trials), self.is_type[x] & self.is_type[y])
+        return np.asarray(matters & ((words <= _MOST_WORDS) | are_types | (self.separator != WORDS)))
 
     def _of_background(self, rules: pa.Table) -> pa.Table:
         """Those with a verdict. One without an order stands as its two events do here."""

@@ -87,7 +87,7 @@ def _pull_of(links: Links, supports: csr_array, event: int) -> np.ndarray:
 def main_scripts(links: Links) -> list[Script]:
     """The best-attested scripts with an order that have little in common, the most clearly ordered first."""
     ordered = links.pull * links.matrix("support").log1p() * (links.arrows + links.arrows.T)
-    promise = np.array([sum(sorted(row)[-MOST_EVENTS:]) for row in ordered.tolil().data]) * ~links.says_little
+    promise = np.array([sum(sorted(row)[-MOST_EVENTS:]) for row in ordered.tolil().data], float) * ~links.says_little
     promise *= [_OF_THINGS if meaning.slot == OBJECT else 1 for meaning in links.meanings]
     scripts, used = list[Script](), np.zeros(len(promise), bool)
     for seed in np.argsort(-promise, kind="stable")[:_SEEDS_TRIED].tolist():
