@@ -15,6 +15,8 @@ APPLY = "apply"  # the stage that follows parse in `dcse apply`
 ITEMS = ("sentences", "sets", "trees", "log")  # the modules of dcse_dist.model.items
 IDENTITY = "identity"  # in place of vectors: each label is like itself only
 
+NO_BACKGROUND = "none"
+
 # The settings that one objective alone uses.
 OBJECTIVE_OF = {"prior": "contrastive", "sampler": "hsic", "beta_per_pair": "hsic", "start": "hsic"}
 _OF_LOGS = ("case_column", "activity_column", "time_column", "max_wait")
@@ -99,6 +101,9 @@ class Settings:
     beta_per_pair: float = _setting(1e4, "model", float, "for hsic: beta over the number of training pairs")
     sweeps: int = _setting(10, "model", int, "passes over the training pairs")
     start: str = _setting("whole", "model", ("whole", "root", "random"), "the subtrees to start from")
+
+    background: str = _setting("builtin:fiction", "rules", str, "a run, an export or a built-in model whose rules to test on this text, or none")  # noqa: E501
+    merge: str | None = _setting(None, "rules", str, "a table of event, as: labels to count as another; an empty as drops one")  # noqa: E501
 
     split: str = _setting("document", "test", ("document", "pair"), "what is held out together")
     split_seed: int = _setting(0, "test", int, "of the split and the negatives")

@@ -9,7 +9,7 @@ from typing import Any
 
 from dcse_dist.errors import InputError
 from dcse_dist.runtime.store.migrations import current_settings
-from dcse_dist.settings import OPTIONS, check, unknown
+from dcse_dist.settings import NO_BACKGROUND, OPTIONS, check, unknown
 
 _PLACES = ("inputs", "output", "from")
 _GROUPS = sorted({option.group for option in OPTIONS.values()})
@@ -77,10 +77,11 @@ def _job(values: dict[str, Any], folder: Path) -> Job:
     inputs = values.pop("inputs", [])
     output, donor = (place(name, values.pop(name)) if name in values else None for name in ("output", "from"))
     chosen = {name: check(name, value) for name, value in values.items()}
-    for name in chosen.keys() & {"scheduler_file", "metadata"}:
+    for name in chosen.keys() & {"scheduler_file", "metadata", "merge"}:
         chosen[name] = place(name, chosen[name])
-    if not chosen.get("prior", "builtin:").startswith("builtin:"):
-        chosen["prior"] = place("prior", chosen["prior"])
+    for name in chosen.keys() & {"prior", "background"}:
+        if not chosen[name].startswith("builtin:") and chosen[name] != NO_BACKGROUND:
+            chosen[name] = place(name, chosen[name])
     for name in chosen.keys() & {"vectors", "parser_model"}:
         if "/" in chosen[name] or (folder / chosen[name]).exists():
             chosen[name] = place(name, chosen[name])

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.columns import side_by_side
+from dcse_dist.mining.merging import Merges
 from dcse_dist.mining.rules import WORDS
 from dcse_dist.mining.rules.containment import changes, spread
 from dcse_dist.mining.rules.event_types import TYPES_FILE, Types, label_events
@@ -34,27 +35,28 @@ class Knowledge:
     sought: Sought
     repertoire: pa.Table
     steps: list[dict]
+    merges: Merges
 
     @classmethod
     def read(cls, folder: Folder, model: Model) -> "Knowledge":
         links, types = Links.read(folder), Types(**folder.read_arrays(TYPES_FILE))
         steps = read_table(folder, "scripts", ["script_id", "step", "event"])
         repertoire = links.events.filter(pc.is_in(links.events["event"], steps["event"].combine_chunks()))
-        return cls(model, types, Sought.read(folder, WORDS), repertoire, steps.to_pylist())
+        return cls(model, types, Sought.read(folder, WORDS), repertoire, steps.to_pylist(), Merges.read(folder))
 
     def tables(self, events: pa.Table, pairs: pa.Table, vocabulary: Vocabulary) -> dict[str, pa.Table]:
-        types = label_events(events, self.types)
+        types = label_events(merged := self.merges.applied(events), self.types)
         runs = [
             {name: run[0][name] for name in ("doc_id", "chain")}
             | {"script_id": run[0]["of"]["script_id"], "event_ids": [row["event_id"] for row in run]}
             | {f"{name}s": [row["of"][name] for row in run] for name in ("step", "event")}
-            for run in occurrences(events, types["event"], self.repertoire, self.steps)
+            for run in occurrences(merged, types["event"], self.repertoire, self.steps)
         ]
         surprises = pa.array(surprise(self.model, vocabulary, events), from_pandas=True)
         return {
             "events": events.append_column("event", types["event"]).append_column("surprise", surprises),
             "event_types": types,
-            "matches": match_pairs(pairs, self.sought, WORDS),
+            "matches": match_pairs(pairs, self.sought, self.merges),
             "script_matches": pa.Table.from_pylist(runs, SCRIPT_MATCHES),
         }
 

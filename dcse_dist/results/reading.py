@@ -12,7 +12,7 @@ from dcse_dist.mining.rules import EITHER_ORDER
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import RunRecord, load_record
 from dcse_dist.runtime.store.schemas import RULES
-from dcse_dist.runtime.store.tables import partitions
+from dcse_dist.runtime.store.tables import partitions, read_rules
 from dcse_dist.settings import APPLY
 
 COLLAPSED_SHARE, FEWEST_TEST_DOCUMENTS = 0.5, 10
@@ -65,10 +65,11 @@ def supported_rules(folder: Folder, min_documents: int) -> Iterator[pa.Table]:
     Most rules have one document and are sorted last, so their text is never read.
     """
     for name in partitions(folder, "rules"):
-        counts = folder.read_table(name, ["n_documents", "support", "strength"], RULES)
+        counts = folder.read_table(name, ["n_documents", "support", "strength", "background"], RULES)
         extracted, support = counts["n_documents"].to_numpy(), pc.coalesce(counts["support"], counts["n_documents"])
         sure = (extracted >= min(min_documents, 2)) | (counts["strength"].to_numpy() > 0)
-        yield folder.read_rows(name, np.flatnonzero(sure & (support.to_numpy() >= min_documents)), None, RULES)
+        sure |= np.asarray(counts["background"].is_valid())
+        yield read_rules(folder, name, np.flatnonzero(sure & (support.to_numpy() >= min_documents)))
 
 
 def verdicts(metrics: dict[str, Any]) -> list[str]:

@@ -15,7 +15,7 @@ RECIPE = Recipe({"parser": 1}, {"parser": "stanza"}, {"parser's model": MODEL}, 
 
 def test_every_setting_that_changes_a_result_belongs_to_a_stage():
     declared = {name for stage in all_stages() for name in stage.settings}
-    others = {"preset", "until", "vectors"}  # the vectors are a model, known by their content
+    others = {"preset", "until", "vectors", "background", "merge"}  # the last three are known by their content
     assert sorted(declared) == sorted(
         n for n, option in OPTIONS.items() if option.group != "compute" and n not in others
     )

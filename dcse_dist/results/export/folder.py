@@ -22,7 +22,7 @@ from dcse_dist.runtime.store.atomic import write_whole
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, json_bytes, parquet_bytes
 from dcse_dist.runtime.store.locations import storage_errors
 from dcse_dist.runtime.store.record import RECORD, RunRecord, StageRecord
-from dcse_dist.runtime.store.schemas import RULES, SCRIPTS, SIDES, SUBTREES
+from dcse_dist.runtime.store.schemas import RULES, SIDES, SUBTREES
 from dcse_dist.runtime.store.tables import count_parts, partitions, rows_with
 
 MOST_WORDS = 8  # a longer event may be most of a sentence that many documents repeat
@@ -89,7 +89,8 @@ def _script_files(folder: Folder, sharing: Sharing, in_rules: set[str]) -> _File
     """With the keys of just those labels that the export has."""
     links = sharing.links(Links.read(folder))
     yield from links.files().items()
-    yield "scripts/00000.parquet", parquet_bytes(sharing.scripts(links), SCRIPTS)
+    for name, table in sharing.scripts(links).items():
+        yield f"{name}/00000.parquet", parquet_bytes(table, table.schema)
     labels = [*in_rules, *pc.list_flatten(links.events["labels"]).to_pylist()]
     yield TYPES_FILE, arrays_bytes(Types(**folder.read_arrays(TYPES_FILE)).only(labels)._asdict())
 

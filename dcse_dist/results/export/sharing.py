@@ -4,18 +4,21 @@ It covers words, events, rules and links. The figures of those that may leave go
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.mining.rules import MIN_DOCUMENTS
-from dcse_dist.mining.scripts.counting import TIMELINE_COLUMNS, count, timelines
+from dcse_dist.mining.rules.event_types import bare_labels
 from dcse_dist.mining.scripts.links import Links
-from dcse_dist.mining.scripts.repertoire import MOST_EVENTS, bare_labels
+from dcse_dist.mining.votes import cells_of
+from dcse_dist.results.evidence.scripts import timelines_in
+from dcse_dist.results.selection import Selection
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
-from dcse_dist.runtime.store.schemas import SCRIPT_EVENTS, SIDES, SUBTREES
+from dcse_dist.runtime.store.schemas import SCRIPT_EDGES, SCRIPT_EVENTS, SIDES, SUBTREES
 from dcse_dist.runtime.store.tables import event_labels, partitions, read_table
 
 FEWEST_GROUPS = MIN_DOCUMENTS
@@ -66,22 +69,29 @@ class Sharing:
         first, second, support = (links.table[name].to_numpy() for name in ("first", "second", "support"))
         shared = stays[first] & stays[second] & (support >= FEWEST_GROUPS)
         if self._in_parts:
-            shared &= np.isin(first * MOST_EVENTS + second, self._shared_cells(links))
+            shared &= np.isin(cells_of(first, second), self._shared_cells(links))
         numbers = (np.cumsum(stays) - 1).astype(np.int32)
         table = _with(_with(links.table, "first", [numbers[first]]), "second", [numbers[second]])
-        return Links(pa.Table.from_pylist(events, SCRIPT_EVENTS).filter(stays), table.filter(shared))
+        kept = Links(pa.Table.from_pylist(events, SCRIPT_EVENTS).filter(stays), table.filter(shared))
+        linked, forks = _linked(kept), links.forks.to_pylist()
+        rests = [all({fork["after"], fork[end]} in linked for end in ("first", "second")) for fork in forks]
+        return replace(kept, forks=links.forks.filter(np.array(rests, bool)))
 
-    def scripts(self, links: Links) -> pa.Table:
-        """Those that rest on these links alone."""
-        scripts, names = read_table(self._folder, "scripts"), links.names
-        linked = {frozenset((names[link["first"]], names[link["second"]])) for link in links.table.to_pylist()}
-        steps = scripts.to_pylist()
-        lacking = {
-            step["script_id"]
-            for step in steps
-            if step["event"] not in names or (step["linked_to"] and {step["event"], step["linked_to"]} not in linked)
+    def scripts(self, links: Links) -> dict[str, pa.Table]:
+        """`scripts/` and `script_edges/`: those that rest on these links alone."""
+        steps, linked = read_table(self._folder, "scripts"), _linked(links)
+        edges = [self._folder.read_table(name) for name in partitions(self._folder, "script_edges")]
+        tables = {"scripts": steps, "script_edges": pa.concat_tables([SCRIPT_EDGES.empty_table(), *edges])}
+        lacking = [
+            row["script_id"]
+            for table, ends in zip(tables.values(), (("event", "linked_to"), ("x_event", "y_event")), strict=True)
+            for row in table.to_pylist()
+            if {row[end] for end in ends} not in linked
+        ]
+        return {
+            name: table.filter(~pc.field("script_id").isin(pa.array(lacking, pa.int32())))
+            for name, table in tables.items()
         }
-        return scripts.filter(np.array([step["script_id"] not in lacking for step in steps], bool))
 
     def tables(self, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
         """One for each file, with the `group_id` that counts here."""
@@ -116,13 +126,23 @@ class Sharing:
             yield bare_labels(events), events["group_id"]
 
     def _shared_cells(self, links: Links) -> np.ndarray:
-        parts = [timelines(events, labels, links.events) for events, labels in self._events(TIMELINE_COLUMNS)]
-        cells, _ = count(pa.concat_tables(parts))
-        return np.asarray(cells.filter(pc.field("support") >= FEWEST_GROUPS)["cell"])
+        parts = []
+        for timelines, rows in zip(
+            timelines_in(self._folder, links, Selection()), self.tables("events", []), strict=True
+        ):
+            places, x, y = timelines.links
+            parts.append(pa.table({"cell": cells_of(x, y), "group": rows["group_id"].take(timelines.near[0][places])}))
+        cells = pa.concat_tables(parts).group_by("cell").aggregate([("group", "count_distinct")])
+        return np.asarray(cells.filter(pc.field("group_count_distinct") >= FEWEST_GROUPS)["cell"])
 
     def _events(self, columns: Sequence[str]) -> Iterator[tuple[pa.Table, pa.ChunkedArray]]:
         labels = (event_labels(self._folder, name) for name in partitions(self._folder, "events"))
         return zip(self.tables("events", columns), labels, strict=True)
+
+
+def _linked(links: Links) -> set[frozenset[str]]:
+    ends = (links.events["event"].take(links.table[end]).to_pylist() for end in ("first", "second"))
+    return set(map(frozenset, zip(*ends, strict=True)))
 
 
 def _with(table: pa.Table, name: str, values: object) -> pa.Table:

@@ -1,7 +1,7 @@
 """The scripts, rules and comparisons that the report shows."""
 
 from collections.abc import Collection, Iterator
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.scripts.links import Links
 from dcse_dist.results.compare.comparison import contrast, leading
 from dcse_dist.results.evidence.examples import ANYWHERE, find_examples
-from dcse_dist.results.evidence.scripts import script_examples
+from dcse_dist.results.evidence.scripts import edge_examples
 from dcse_dist.results.reading import fold
 from dcse_dist.results.selection import PRONOUN, YEAR, Facet, Facets, Selection
 from dcse_dist.runtime.executor.executor import Executor
@@ -33,18 +33,19 @@ def rules_shown(folder: Folder, executor: Executor) -> list[dict[str, Any]]:
 
 
 def scripts_shown(folder: Folder) -> list[dict[str, Any]]:
-    """Each has its `seed` and its `steps`. A step is a list of rival events, with `examples` that lead to them."""
-    rows = [row for name in partitions(folder, "scripts") for row in folder.read_table(name).to_pylist()]
-    found = script_examples(folder, Links.read(folder), rows, PASSAGES, Selection())
+    """Each has its `seed`, its `steps`, which are lists of events, and its `edges`, each with its `examples`."""
+    rows, edges = (
+        [row for name in partitions(folder, table) for row in folder.read_table(name).to_pylist()]
+        for table in ("scripts", "script_edges")
+    )
+    keys = [(edge["x_event"], edge["y_event"]) for edge in edges]
+    found = edge_examples(folder, Links.read(folder), set(keys), PASSAGES, Selection())
+    edges = [edge | {"examples": found[key]} for edge, key in zip(edges, keys, strict=True)]
     scripts = []
     for number, own in groupby(rows, lambda row: row["script_id"]):
-        steps = [list(rivals) for _, rivals in groupby(own, lambda row: row["step"])]
-        for earlier, step in pairwise(steps):
-            for row in step:
-                row["after"] = earlier[0]["event"]
-                row["direct"] = bool(direct := found.get((number, row["after"], row["event"])))
-                row["examples"] = direct or found.get((number, row["event"]), [])
-        scripts.append({"seed": next(row["event"] for step in steps for row in step if row["is_seed"]), "steps": steps})
+        steps = [list(events) for _, events in groupby(own, lambda row: row["step"])]
+        seed = next(row["event"] for step in steps for row in step if row["is_seed"])
+        scripts.append({"seed": seed, "steps": steps, "edges": [one for one in edges if one["script_id"] == number]})
     return scripts
 
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.english.stopwords import UNWRITTEN
-from dcse_dist.mining.rules import DOUBTFUL_Q, MIN_DOCUMENTS
+from dcse_dist.mining.rules import MIN_DOCUMENTS
 from dcse_dist.model.fitted import Model
 from dcse_dist.results.evidence.examples import Example, sample_extractions
 from dcse_dist.results.evidence.passages import passages_of
@@ -59,7 +59,6 @@ def render_report(
         "metrics": metrics,
         "trust": trust(metrics, counts),
         "verdicts": verdicts(metrics),
-        "doubtful_q": DOUBTFUL_Q,
         "min_documents": MIN_DOCUMENTS,
         "tests": _tests(folder, metrics),
         "trace": _trace(folder),
@@ -79,14 +78,14 @@ def _findings(folder: Folder, has_events: bool, executor: Executor) -> tuple[dic
     jobs: list[Callable[[], Any]] = [partial(comparison_shown, folder, number) for number in keys]
     jobs += [partial(scripts_shown, folder), partial(sample_extractions, folder, EXAMPLES)]
     *comparisons, scripts, (best, arbitrary) = executor.reduce(_done, jobs, add, step="the page")
-    steps = [row for script in scripts for step in script["steps"] for row in step]
+    steps = [row for script in scripts for row in script["edges"]]
     shown = [*rules, *steps, *best, *arbitrary]
     examples = [row.get("examples", []) for row in (*rules, *steps)]
     examples += [[Example.of_pair(row)] for row in (*best, *arbitrary)]
     for row, passages in zip(shown, passages_of(folder, examples, executor), strict=True):
         row["passages"] = passages
     events = [rule[f"{side}_event"] for head in rules for rule in (head, *head["paraphrases"]) for side in SIDES]
-    words = set(" ".join([*events, *(row["event"] for row in steps)]).lower().split())
+    words = set(" ".join([*events, *(row[f"{side}_event"] for row in steps for side in SIDES)]).lower().split())
     (forms,) = (
         executor.reduce(_done, [partial(inflections, folder, words)], add) if partitions(folder, "events") else [{}]
     )

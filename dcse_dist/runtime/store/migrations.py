@@ -11,13 +11,16 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.special import bdtr, gammainc
 
 from dcse_dist.errors import InputError
 from dcse_dist.runtime.store.folder import DamagedError, Folder
 from dcse_dist.runtime.store.ids import fingerprint
 from dcse_dist.runtime.store.recipes import Recipe
-from dcse_dist.runtime.store.schemas import SUBTREES
+from dcse_dist.runtime.store.schemas import LINKS, RULES, SUBTREES
 
 FORMAT_VERSION = 3
 
@@ -39,6 +42,7 @@ _TABLES_OF_2 = {
     "apply": ("events", "event_types", "actors", "pairs", "matches", "script_matches"),
 }
 _FILE_OF_2 = re.compile(r"(([0-9a-f]{16}(x\d+)?|train|test)-)?\d{5}(-\d{6}-[0-9a-f]{12})?\.parquet")
+_MOST_Q = 0.05
 _OF_CAPPED = ("word_cost", "start", "sampler", "beta_per_pair")  # they mean something else, or nothing, without it
 
 
@@ -141,6 +145,48 @@ def _record_from_2(content: dict[str, Any], folder: Folder, exact_parts: bool) -
         stages[name] = stage | {"files": files, "recipe": recipe}
     kept = {name: value for name, value in content.items() if name != "defaults"}
     return kept | {"format_version": FORMAT_VERSION, "stages": stages}
+
+
+def current_rules(folder: Folder, name: str) -> pa.Table | None:
+    """A file of rules/ by today's standard, unless it has that. Format 1 had no test, and 2 none of order."""
+    if folder.read_table(name, ["order_q"]).num_columns:
+        return None
+    rules = folder.read_table(name, None, RULES)
+    strengths, q = rules["strength"].to_numpy(), rules["q_value"].to_numpy()
+    if rules["q_value"].null_count:
+        expected = rules["n_documents"].to_numpy() / np.exp(rules["pmi"].to_numpy())
+        ways = len(rules["x_event"].unique()) * len(rules["y_event"].unique())
+        q = _q_values(gammainc(rules["n_wordings"].to_numpy(), expected), strengths > 0, ways)
+    attested, (support, against) = (
+        (strengths > 0) & (q <= _MOST_Q),
+        (rules[n].fill_null(0) for n in ("support", "n_reversed")),
+    )
+    order_q = _order_q(support.to_numpy(), against.to_numpy(), attested)
+    untested = pc.and_(pc.equal(rules["kind"], "sequence"), order_q > _MOST_Q)
+    mended = {"strength": strengths * attested, "q_value": q, "order_q": order_q}
+    mended["kind"] = pc.if_else(untested, "either order", rules["kind"])
+    return pa.table({name: mended.get(name, rules[name]) for name in RULES.names}, RULES)
+
+
+def current_links(links: pa.Table, events: int) -> pa.Table:
+    """Format 2 stored the links among so many events without a test."""
+    if "q_value" in links.column_names:
+        return links
+    support, lift, forward, backward = (links[name].to_numpy() for name in ("support", "lift", "forward", "backward"))
+    q = _q_values(gammainc(support, support / lift), support >= 3, events * (events - 1) // 2)
+    columns = {"n_happened": pa.nulls(len(q)), "q_value": q, "order_q": _order_q(forward, backward, q <= _MOST_Q)}
+    return pa.table({name: links[name] for name in links.column_names} | columns).cast(LINKS)
+
+
+def _order_q(forward: np.ndarray, backward: np.ndarray, tested: np.ndarray) -> np.ndarray:
+    return _q_values(2 * bdtr(np.minimum(forward, backward), forward + backward, 0.5), tested, tested.sum())
+
+
+def _q_values(p: np.ndarray, tested: np.ndarray, tests: int) -> np.ndarray:
+    """Benjamini and Hochberg's, where the `tested` are the best of so many `tests`."""
+    rows, q = np.flatnonzero(tested)[np.argsort(p[tested])], np.ones(len(p))
+    q[rows] = np.minimum.accumulate((p[rows] * tests / np.arange(1, len(rows) + 1))[::-1])[::-1]
+    return np.minimum(q, 1)
 
 
 def unstored_subtrees(events: Sequence[str], stop_words: Collection[str]) -> pa.Table:

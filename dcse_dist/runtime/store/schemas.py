@@ -109,6 +109,19 @@ RULES = pa.schema(
         "q_value": _REAL,
         "kind": _TEXT,
         "family": _TEXT,
+        "x_phrase": _TEXT,
+        "y_phrase": _TEXT,
+        "n_happened": _COUNT,
+        "expected": _REAL,
+        "lift_low": _REAL,
+        "lift_high": _REAL,
+        "n_in_order": _COUNT,
+        "n_against": _COUNT,
+        "order_q": _REAL,
+        "background": _TEXT,
+        "background_q": _REAL,
+        "background_kind": _TEXT,
+        "wait": _REAL,
     }
 )
 SUBTREES = pa.schema(
@@ -117,7 +130,8 @@ SUBTREES = pa.schema(
         *map(EVENT.field, ("verb", "slot", "negated", "parents", "words", "labels", "attached")),
     ]
 )
-EVENT_TYPES = pa.schema({"event_id": _TEXT, "event": _TEXT})
+EVENT_TYPES = pa.schema({"event_id": _TEXT, "event": _TEXT, "phrase": _TEXT})
+MERGES = pa.schema({"event": _TEXT, "as": _TEXT, "occurs": _FLAG, "verb": _TEXT, "slot": _TEXT, "negated": _FLAG})
 MATCHES = pa.schema(
     [
         *map(EXTRACTIONS.field, ("rule_id", "x_event", "y_event")),
@@ -127,8 +141,17 @@ MATCHES = pa.schema(
 )
 SCRIPT_EVENTS = pa.schema(
     {"event": _TEXT, "verb": _TEXT, "slot": _TEXT, "negated": _FLAG, "form": _TEXT, "labels": _TEXTS, "support": _COUNT}
+    | {"phrase": _TEXT}
 )
-LINKS = pa.schema(dict.fromkeys(("first", "second", "support", "forward", "backward"), _INT) | {"lift": _REAL})
+LINKS = pa.schema(
+    dict.fromkeys(("first", "second", "support", "forward", "backward"), _INT)
+    | {"lift": _REAL, "n_happened": _INT, "q_value": _REAL, "order_q": _REAL}
+)
+FORKS = pa.schema(
+    dict.fromkeys(("after", "first", "second"), _TEXT)
+    | dict.fromkeys(("n_first", "n_second", "n_both", "n_after"), _COUNT)
+    | {"q_value": _REAL}
+)
 SCRIPTS = pa.schema(
     {
         "script_id": _INT,
@@ -141,7 +164,16 @@ SCRIPTS = pa.schema(
         "lift": _REAL,
         "n_in_order": _COUNT,
         "n_reversed": _COUNT,
+        "phrase": _TEXT,
+        "fork": _INT,
     }
+)
+SCRIPT_EDGES = pa.schema(
+    [
+        SCRIPTS.field("script_id"),
+        *map(RULES.field, ("x_event", "y_event", "x_phrase", "y_phrase", "kind", "support", "n_happened", "lift")),
+        *map(RULES.field, ("q_value", "n_in_order", "n_against", "order_q")),
+    ]
 )
 SCRIPT_MATCHES = pa.schema(
     {"script_id": _INT, "doc_id": _TEXT, "chain": _INT, "steps": _INTS, "events": _TEXTS, "event_ids": _TEXTS}
@@ -179,7 +211,9 @@ TABLES = {
     "matches": MATCHES,
     "script_events": SCRIPT_EVENTS,
     "links": LINKS,
+    "forks": FORKS,
     "scripts": SCRIPTS,
+    "script_edges": SCRIPT_EDGES,
 }
 APPLIED_TABLES = TABLES | {"events": APPLIED_EVENTS, "script_matches": SCRIPT_MATCHES}  # in what `dcse apply` writes
 

@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +12,9 @@ import pyarrow.compute as pc
 from dcse_dist.errors import InputError
 from dcse_dist.runtime.store.claims import CLAIMS, claimed
 from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.migrations import current_rules
 from dcse_dist.runtime.store.record import RunRecord, load_record
-from dcse_dist.runtime.store.schemas import APPLIED_TABLES, TABLES, of_logs
+from dcse_dist.runtime.store.schemas import APPLIED_TABLES, RULES, TABLES, of_logs
 from dcse_dist.settings import APPLY, STAGES
 
 
@@ -66,12 +68,20 @@ def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) 
     for column in set(columns or ()) - set(schema.names):
         raise InputError(f"{name} has no column {column!r}; its columns are {', '.join(schema.names)}")
     require_table(folder, name)
-    parts = [folder.read_table(file, columns, schema) for file in partitions(folder, name)]
+    read = partial(read_rules, folder, rows=None) if name == "rules" else partial(folder.read_table, schema=schema)
+    parts = [read(file, columns=columns) for file in partitions(folder, name)]
     table = pa.concat_tables(parts or [schema.empty_table().select(columns or schema.names)])
     listed = sum(stage.counts.get("rejected", 0) for stage in record.stages.values() if stage.finished)
     if name == "rejected" and len(table) < listed:
         raise folder.damaged(name, f"it has {len(table):,} of its {listed:,} rows")
     return table
+
+
+def read_rules(folder: Folder, name: str, rows: np.ndarray | None, columns: Sequence[str] | None = None) -> pa.Table:
+    """Those `rows` of a file of rules/, or all. Read `strength` and `kind` this way only."""
+    if (rules := current_rules(folder, name)) is not None:
+        return (rules if rows is None else rules.take(rows)).select(columns or RULES.names)
+    return folder.read_table(name, columns, RULES) if rows is None else folder.read_rows(name, rows, columns, RULES)
 
 
 def rows_with(
