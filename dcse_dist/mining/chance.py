@@ -64,9 +64,9 @@ class Chance:
         """The share of the groups that vote if the true rates are others than chance has."""
         return self._share(self._usual[levels], rates)
 
-    def expected(self, levels: np.ndarray) -> np.ndarray:
+    def expected(self, rates: np.ndarray) -> np.ndarray:
         """How many groups have a case at all."""
-        return np.asarray(self.groups * self._share(np.zeros_like(self.counts), _RATES)[levels])
+        return np.interp(rates, _RATES[::-1], self.groups * self._share(np.zeros_like(self.counts), _RATES[::-1]))
 
     def p_value(self, votes: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """As if all groups were of one size, which can only overstate a small p (Hoeffding 1956)."""

@@ -129,4 +129,4 @@ def figures(counts: Counts, totals: Totals, order: Order) -> dict[str, np.ndarra
     columns = dict(zip(("lift", "lift_low", "lift_high"), totals.chance.lifts(counts["votes"], levels), strict=True))
     columns |= dict(zip(("n_in_order", "n_against"), order.votes(counts), strict=True))
     columns |= {name: counts[name] for name in ("support", "n_reversed", "n_happened", "wait")}
-    return columns | {"expected": totals.chance.expected(levels)}
+    return columns | {"expected": totals.chance.expected(totals.rates(counts["x"], counts["y"]))}

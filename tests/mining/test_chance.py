@@ -26,7 +26,7 @@ def test_expectations_are_exact_and_small_p_values_are_never_understated(halving
     level, rate = halvings * STEPS, 2.0**-halvings
     chances, exact = vote_chances(level, rate), np.ones(1)
     assert CHANCE.shares[level] * CHANCE.groups == pytest.approx(chances.sum())
-    assert CHANCE.expected(np.array([level]))[0] == pytest.approx(np.sum(1 - (1 - rate) ** SIZES))
+    assert CHANCE.expected(np.array([rate]))[0] == pytest.approx(np.sum(1 - (1 - rate) ** SIZES))
     for chance in chances:
         exact = np.convolve(exact, [1 - chance, chance])
     tails = np.cumsum(exact[::-1])[::-1]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from dcse_dist.events.phrases import phrases
 from dcse_dist.events.syntax import OBJECT
-from dcse_dist.mining.chance import binomial_tail, level_of
+from dcse_dist.mining.chance import binomial_tail
 from dcse_dist.mining.discoveries import Counts, Order, discover, figures
 from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, SEQUENCE, WORDS
 from dcse_dist.mining.rules.background import background_verdicts
@@ -110,9 +110,7 @@ class Judge:
         """
         totals, (x, y) = self.totals, (shorter[side] for side in SIDES)
         lifts = totals.chance.lifts(shorter["votes"], totals.levels(x, y))[0]
-        own, theirs = (
-            totals.chance.expected(level_of(lifts * totals.rates(r["x"], r["y"]))) for r in (longer, shorter)
-        )
+        own, theirs = (totals.chance.expected(lifts * totals.rates(r["x"], r["y"])) for r in (longer, shorter))
         cases, trials = longer["n_happened"], np.maximum(longer["n_happened"], shorter["n_happened"])
         are_types = self.is_type[longer["x"]] & self.is_type[longer["y"]]
         adds = binomial_tail(cases, trials, own / np.maximum(theirs, 1e-300)) < _WORD_P
