@@ -33,17 +33,22 @@ def load_pdf(path: str) -> Extract:
 
 
 def _page_text(page: Any) -> str:
-    """PDFium marks a hyphen at a line's end, and gives a raised number like any other."""
+    """Without the notes at its foot, which would break into a sentence. PDFium marks a hyphen at a line's end."""
     from pypdfium2.raw import FPDFText_GetCharIndexFromTextIndex
 
-    def marked(number: re.Match[str]) -> str:
-        places = [FPDFText_GetCharIndexFromTextIndex(page, at) for at in (number.start() - 1, number.start(1))]
-        if min(places) < 0:
-            return number[0]
-        (_, foot, end, top), (start, own_foot, _, own_top) = (page.get_charbox(at, loose=True) for at in places)
-        height = top - foot
-        is_raised = foot + 0.2 * height < own_foot < top and own_top - own_foot < 0.9 * height
-        return f"[{number[1]}]" if is_raised and abs(start - end) < height else number[0]
+    def box(at: int) -> tuple[float, float, float, float]:
+        """Left, foot, right and height."""
+        left, foot, right, top = page.get_charbox(max(0, FPDFText_GetCharIndexFromTextIndex(page, at)), loose=True)
+        return left, foot, right, top - foot
 
-    text = _NUMBER_AFTER_WORD.sub(marked, page.get_text_range())
-    return re.sub("[\x02\ufffe](?:\r\n)?", "-\n", text).replace("\r\n", "\n")
+    text = page.get_text_range()
+    pieces, at, notes = [], 0, len(text)
+    for number in _NUMBER_AFTER_WORD.finditer(text):
+        (_, foot, end, height), (start, own_foot, _, own_height) = box(number.start() - 1), box(number.start(1))
+        is_raised = 0.2 * height < own_foot - foot < height and own_height < 0.9 * height and abs(start - end) < height
+        if is_raised and number.end() <= notes:
+            pieces += [text[at : number.start()], f"[{number[1]}]"]
+            at = number.end()
+            lines = re.compile(rf"\n{number[1]}\.?\s*(?=[^\d\s])").finditer(text, at, notes)
+            notes = next((line.start() for line in lines if box(line.end())[3] < 0.95 * height), notes)
+    return re.sub("[\x02\ufffe]\n?", "-\n", "".join([*pieces, text[at:notes]]).replace("\r", ""))

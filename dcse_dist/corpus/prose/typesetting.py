@@ -52,16 +52,20 @@ def joined_words(text: str) -> tuple[str, int]:
 def without_note_marks(text: str) -> tuple[str, int]:
     """The text, and how many marks went."""
     text, removed = _MARK.subn("", text) if _ANY_MARK.search(text) else (text, 0)
+    if not _ANY_GLUED.search(text):
+        return text, removed
+    uses = Counter(glued[0] for glued in _GLUED.finditer(text))
 
     def drop(glued: re.Match[str]) -> str:
         nonlocal removed
         word, stop = glued[1], glued[2] or glued[3] or ""
-        if _NUMBERED.fullmatch(word.lower()) or not (stop or (word.islower() and word in _english())):
+        is_name = not stop and (uses[glued[0]] > 1 or not word.islower() or word not in _english())  # arm64
+        if is_name or _NUMBERED.fullmatch(word.lower()):
             return glued[0]
         removed += 1
         return word + stop
 
-    return _GLUED.sub(drop, text) if _ANY_GLUED.search(text) else text, removed
+    return _GLUED.sub(drop, text), removed
 
 
 def without_long_s(text: str) -> str:

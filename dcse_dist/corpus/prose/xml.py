@@ -10,6 +10,7 @@ from dcse_dist.corpus.prose.markup import parse_xml, tree_text
 
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z]\w{1,30};")
 _RECORDS = re.compile(r"tei|story|article|doc|document|record|row|post|entry|letter|report|message|review|tale")
+_PARTS = re.compile(r"p|para\w*|div\d?|chap\w*|sec\w*|part|page|act|scene|sp|speech|turn|u|l|lg|line|s|sentence|text")
 _PARAGRAPHS = ("p", "para", "paragraph", "head", "l", "u", "ab", "s")  # whatever is inside them is in their line
 _BLOCKS = ("p", "para", "paragraph", "head", "item", "lg")
 _HEADERS = ("teiheader", "header", "meta", "metadata", "info", "front", "back")
@@ -20,13 +21,14 @@ _ORIGINALS = ("sic", "orig", "abbr")
 
 
 def xml_texts(markup: str) -> list[Extract]:
-    """One for each record, if the root holds stories, articles or the like. Else one for the file."""
+    """One for each record, if the root holds a run of like elements that are no parts of one text. Else one for the file."""
     markup = _ENTITY.sub(lambda entity: html.escape(html.unescape(entity[0])), markup)  # a DTD would declare them
     root = parse_xml(markup.lstrip().encode(errors="replace"), "utf-8")
     for node in root.iter("{*}*"):
         node.tag = re.sub(r"^\{.*\}|^.*:", "", node.tag).lower()
-    records = [node for node in root.iterchildren("*") if _RECORDS.fullmatch(node.tag)]
-    if len(records) < 2 or any(node not in records and node.tag in _PARAGRAPHS for node in root[:100]):
+    children = [node for node in root.iterchildren("*") if node.tag not in (*_ASIDES, *_FIELDS)]
+    records = [node for node in children if _RECORDS.fullmatch(node.tag) or (len(node) and not _PARTS.fullmatch(node.tag))]
+    if len(records) < 2 or len(records) < len(children) or len({node.tag for node in records}) > 1:
         return [_extract(root, WHOLE_FILE)]
     return [_extract(record, f"line {record.sourceline}, record {number}") for number, record in enumerate(records, 1)]
 
