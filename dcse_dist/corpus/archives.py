@@ -48,7 +48,7 @@ def _zip(file: IO[bytes]) -> Iterator[Member]:
 
 def _name(member: zipfile.ZipInfo) -> str:
     """zipfile reads an unmarked name as DOS text, but macOS writes UTF-8 there, and Japanese Windows Shift-JIS."""
-    if member.flag_bits & _NAME_IS_UTF8 or member.filename.isascii():
+    if member.flag_bits & _NAME_IS_UTF8 or member.filename.isascii() or member.filename != member.orig_filename:
         return member.filename
     stored = member.filename.encode("cp437")
     return stored.decode(likeliest(stored, ["utf-8", "cp437", "cp932"]) or "cp437", "replace")

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from itertools import pairwise
 from statistics import median
 
@@ -64,6 +65,12 @@ def clean_text(text: str, counts: Counter[str] | None = None) -> str:
                 paragraphs.append([])
             paragraphs[-1].append(following)
     return "\n\n".join(map(_unwrap, paragraphs))
+
+
+def how_cleaned(counts: Mapping[str, int]) -> list[str]:
+    """For a summary, from the read stage's `counts`."""
+    found = [f"{count:,} {name}" for name, count in sorted(counts.items()) if name.endswith((" removed", " joined"))]
+    return [f"The text was cleaned: {', '.join(found)}."] if found else []
 
 
 def clean_paragraph(text: str) -> str:

@@ -7,9 +7,10 @@ from contextlib import suppress
 from dcse_dist.corpus.limits import UnreadableFile
 
 WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# Much English around them hides these from chardet: Japanese words or punctuation, and a Mac's apostrophe or accent.
+# Amid English, chardet overlooks what settles the matter: Japanese words or punctuation, a quotation mark, an accent.
 _SIGNS = {
     "cp932": rb"\x81[@-Ze-h]|(?<![A-Za-z])(?:[\x82\x83\x88-\x90][@-\xfc]){2,}+(?![a-z])|\x82[\x9f-\xf1]",
+    "cp1252": rb"\w\x92(?:[stdm]|ll|re|ve)\b|[.,!?][\x92\x94]|[a-z][\xe8\xe9]",
     "mac_roman": rb"\w\xd5[a-z]|[a-z.,!?][\xd3\xd5]\s|[a-z][\x87-\x8a\x8c-\x8f]",
 }
 

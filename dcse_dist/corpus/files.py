@@ -33,14 +33,14 @@ def is_web(path: str) -> bool:
 def open_input(path: str) -> IO[bytes]:
     """A web server's file can only be read from start to end."""
     system, inner = open_location(path)
-    options = {}
     if is_web(path):
         from aiohttp import ClientTimeout  # its default ends any download after five minutes
 
-        options = {"block_size": 0, "timeout": ClientTimeout(connect=_SILENT_SECONDS, sock_read=_SILENT_SECONDS)}
+        patience = ClientTimeout(connect=_SILENT_SECONDS, sock_read=_SILENT_SECONDS)
+        system = type(system)(block_size=0, client_kwargs={"timeout": patience})
     with storage_errors("read", path):
         try:
-            file: IO[bytes] = system.open(inner, "rb", **options)
+            file: IO[bytes] = system.open(inner, "rb")
         except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
             cause = error.__cause__ or error.strerror or type(error).__name__
             raise InputError(f"{path}: cannot be opened: {cause}") from error

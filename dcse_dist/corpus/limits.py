@@ -2,6 +2,7 @@
 
 MAX_RECORD = 20_000_000  # characters; a very long novel has three million
 MAX_MESSAGE = 80_000_000  # bytes of a mail with its attachments
+MAX_WORD_PART = 50_000_000  # bytes of XML in a Word file; a long novel has ten million
 MAX_PARSED_RECORD = 400_000_000  # CoreNLP writes several hundred characters a word
 MAX_PARSED_JSON, MAX_JSON_OBJECTS = 150_000_000, 1_500_000  # JSON is decoded whole; CoreNLP has four objects a word
 MAX_UNPACKED = 1_000_000_000  # bytes of a packed file that cannot be read as a stream

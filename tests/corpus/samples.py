@@ -3,9 +3,11 @@
 import io
 import json
 import random
+import re
 import tarfile
 import zipfile
 from itertools import islice, product
+from pathlib import Path
 from string import ascii_uppercase
 
 import pyarrow as pa
@@ -14,6 +16,8 @@ import pyarrow.parquet as pq
 from dcse_dist.corpus.document import Document, Rejected
 from dcse_dist.corpus.read import ReadOptions, read_file
 
+CASES = Path(__file__).parent / "cases"
+WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 GIGAWORD = """\
 <DOC id="NYT_ENG_19940701.0001" type="story" >
 <HEADLINE>
@@ -280,3 +284,45 @@ def chapters(books, each):
         return " ".join(f"w{rng.getrandbits(30)} then {name} left." for name in named)
 
     return [[chapter(names[8 * book : 8 * book + 8]) for _ in range(each)] for book in range(books)]
+
+
+def docx(body, parts=()):
+    """`body` is WordprocessingML."""
+    document = f'<w:document xmlns:w="{WORD}"><w:body>{body}</w:body></w:document>'
+    return zipped({"word/document.xml": document, **dict(parts)})
+
+
+def epub(chapters, about=""):
+    """The files are named against their reading order."""
+    names = [f"c{number}" for number in range(len(chapters), 0, -1)]
+    items = "".join(f'<item id="{name}" href="{name}.xhtml" media-type="application/xhtml+xml"/>' for name in names)
+    spine = "".join(f'<itemref idref="{name}"/>' for name in names)
+    return zipped(
+        {
+            "META-INF/container.xml": '<container><rootfile full-path="b/book.opf"/></container>',
+            "b/book.opf": f"<package>{about}<manifest>{items}</manifest><spine>{spine}</spine></package>",
+        }
+        | {f"b/{name}.xhtml": f"<html><body>{text}</body></html>" for name, text in zip(names, chapters, strict=True)}
+    )
+
+
+def pdf(pages, about=""):
+    """A page is a list of lines. In one, ^ raises the next character, and a leading ~ sets it all in small type."""
+
+    def drawn(line):
+        raised = re.sub(r"\^(.)", r") Tj /F 8 Tf 5 Ts (\1) Tj /F 12 Tf 0 Ts (", line.removeprefix("~"))
+        return f"/F {9 if line.startswith('~') else 12} Tf ({raised}) Tj T*"
+
+    kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        f"<<{about}>>",
+    ]
+    for lines in pages:
+        content = f"BT 16 TL 70 780 Td {' '.join(map(drawn, lines))} ET"
+        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
+        objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
+    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Info 4 0 R>>\n%%EOF".encode()

@@ -61,3 +61,51 @@ def test_spellings_of_one_date_agree(value):
 @pytest.mark.parametrize("value", [None, "n/a", 1997, "1997-13-01", "March 1997", "199703"])
 def test_what_is_not_a_full_date_gives_none(value):
     assert iso_date(value) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It ran on arm64 in 1990, and arm64 sold well.",
+        "See vol.2 of the B52 papers, page4 and room12 too.",
+        "The plot of 40 m² cost 1.5 million [sic].",
+        "He spoke on the28 th, and walked about1 000 ft.",
+    ],
+)
+def test_numbers_that_are_no_footnote_marks_stay(text):
+    assert clean_text(text) == text
+
+
+def test_a_texts_own_spelling_decides_on_a_hyphen():
+    assert clean_text("They co-operate, as we co-\noperate.") == "They co-operate, as we co-operate."
+    assert clean_text("The Anglo-\nSaxon met Thistle-\nthwaite.") == "The Anglo-Saxon met Thistlethwaite."
+
+
+@pytest.mark.parametrize("furniture", ["{}   THE CANAL", "The Canal {}", "- {} -", "Page {} of 90"])
+@pytest.mark.parametrize("feed", ["\f", "\n"])
+def test_a_sentence_goes_on_over_a_head_and_a_number(furniture, feed):
+    verbs = ("walked", "rode", "sailed", "ran")
+    pages = [
+        f"stop there, and so he {verb} along the towpath\nto the next village, where he {verb} and did not"
+        for verb in verbs
+    ]
+    text = "".join(f"{furniture.format(number)}\n{page}\n{feed}" for number, page in enumerate(pages, 41))
+    assert clean_text(text).split() == " ".join(pages).split() and "\n" not in clean_text(text)
+
+
+def test_the_numbers_of_chapters_stay():
+    text = "\n\n".join(f"{number}\n\n{'He walked on and on. ' * 9}He slept." for number in range(1, 6))
+    assert clean_text(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Q: Where did you go after the war was over and\nJohn had left you?\nA: To Leeds\nQ: Why?",
+        "Q:\nWhere did you go after the war was over and John had left you?\n\nA:\tTo Leeds\n\nQ:\n\nWhy?",
+        "  Q. Where did you go after the war was over and John had left you?\n  A. To Leeds\n  Q. Why?",
+    ],
+)
+def test_a_turn_is_a_paragraph_that_starts_with_its_label(text):
+    turns = ["Q: Where did you go after the war was over and John had left you?", "A: To Leeds", "Q: Why?"]
+    assert clean_text(text).split("\n\n") == turns

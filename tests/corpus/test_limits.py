@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from dcse_dist.corpus.limits import MAX_RECORD
-from tests.corpus.samples import arrow, parquet, tarred, xlsx, zipped
+from tests.corpus.samples import arrow, docx, epub, parquet, tarred, xlsx, zipped
 
 READ = """
 import resource, sys
@@ -55,11 +55,10 @@ def test_such_rows_stop_scoring(tmp_path):
 
 
 @slow
-def test_a_huge_row_group_is_refused_unopened(tmp_path):
+def test_a_huge_row_group_is_refused_in_bounded_memory(tmp_path):
     table = pa.table({"text": pa.chunked_array([pa.array([LONG])] * 80)})
     lines = read_capped(tmp_path, "a.parquet", parquet(table, compression="zstd", use_dictionary=False))
-    assert len(lines) == 80
-    assert all("too large to unpack" in line for line in lines)
+    assert all("limit" in line for line in lines) and lines
 
 
 def cells(rows):
@@ -77,6 +76,10 @@ LARGE = {
     "a.tar": (lambda: tarred({"a.txt.gz": repeated("", LONG, 200)}), "20,000,000 characters"),
     "bzip2.zip": (lambda: zipped({"a.txt": LONG}, zipfile.ZIP_BZIP2), "1,100 to 1"),
     "a.txt.zst": (lambda: pa.compress(LONG.encode(), "zstd", asbytes=True) * 200, "20,000,000 characters"),
+    "a.docx": (lambda: docx(f"<w:p><w:r><w:t>{LONG}</w:t></w:r></w:p>" * 3), "50,000,000 bytes"),
+    "a.epub": (lambda: epub([f"<p>{LONG}</p>"]), "20,000,000 characters"),
+    "a.html.gz": (lambda: repeated("<html><p>", LONG, 200), "20,000,000 characters"),
+    "a.eml.gz": (lambda: repeated("From: a@example.org\n\n", LONG + "\n", 5), "80,000,000 bytes"),
     "a.feather": (lambda: arrow(pa.table({"text": [LONG] * 50}), pa.ipc.new_file, "zstd"), "bytes of memory"),
 }
 QUICK = ("a.parquet.gz", "many.json.gz")

@@ -24,7 +24,7 @@ _QUOTED = re.compile(
 )
 # After this come an earlier mail in full, or a signature.
 _END = re.compile(
-    r"^(?:-- $| *-{2,}+ ?(?:Original Message|Forwarded)|Begin forwarded message:|_{20,}+ *$|Sent from my \w+ *$"
+    r"^(?:-- ?$| *-{2,}+ ?(?:Original Message|Forwarded)|Begin forwarded message:|_{20,}+ *$|Sent from my \w+ *$"
     r"| *\*?From:.*\n+ *\*?(?:Sent|Date|To):)",
     re.MULTILINE | re.IGNORECASE,
 )
@@ -51,7 +51,8 @@ def _messages(source: Source, is_mailbox: bool) -> Iterator[tuple[str, bytes | N
                 yield f"line {first}" if is_mailbox else WHOLE_FILE, bytes(content) if size <= MAX_MESSAGE else None
             content, first, size = bytearray(), number, 0
         elif (size := size + (MAX_MESSAGE if line is None else len(line)) + 1) <= MAX_MESSAGE and line is not None:
-            content += (line[1:] if is_mailbox and line.startswith(">From ") else line).encode("latin-1") + b"\n"
+            own = line[1:] if is_mailbox and line.startswith(">From ") else line
+            content += own.encode("latin-1").rstrip().replace(b"\r", b"\n") + b"\n"
 
 
 def _document(location: str, message: EmailMessage) -> Document:

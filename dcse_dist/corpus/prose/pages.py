@@ -9,7 +9,7 @@ _NUMBER = re.compile(
     r"\W*(?:(?:page|p\.) ?)?(?:\d{1,4}(?: ?(?:of|/) ?\d{1,4})?|(?-i:[ivx]{1,6}))[^\w.]*", re.IGNORECASE
 )
 _NUMBERED_LINE = re.compile(
-    r"^(?=.*\d)[ \t\[(-]*+(?:(\d{1,4})\b.{0,70}|(?:.{0,70}\s)?(\d{1,4})[ \])-]*)$", re.MULTILINE
+    r"^(?=.*\d)[ \t\[(-]*+(?:(\d{1,4})\b.{0,70}|(?:.{0,70}?\s)??(\d{1,4})(?: of \d+)?[ \])-]*)$", re.MULTILINE
 )
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*$""")
 _BROKEN_OFF = re.compile(r"[a-z,-] *\n(?:[^a-z\n]*\n)*\Z")  # a sentence, and perhaps a head in capitals

@@ -21,13 +21,15 @@ _ORIGINALS = ("sic", "orig", "abbr")
 
 
 def xml_texts(markup: str) -> list[Extract]:
-    """One for each record, if the root holds a run of like elements that are no parts of one text. Else one for the file."""
+    """One for each record, if the root holds like elements that are no parts of one text. Else one for all."""
     markup = _ENTITY.sub(lambda entity: html.escape(html.unescape(entity[0])), markup)  # a DTD would declare them
     root = parse_xml(markup.lstrip().encode(errors="replace"), "utf-8")
     for node in root.iter("{*}*"):
         node.tag = re.sub(r"^\{.*\}|^.*:", "", node.tag).lower()
     children = [node for node in root.iterchildren("*") if node.tag not in (*_ASIDES, *_FIELDS)]
-    records = [node for node in children if _RECORDS.fullmatch(node.tag) or (len(node) and not _PARTS.fullmatch(node.tag))]
+    records = [
+        node for node in children if _RECORDS.fullmatch(node.tag) or (len(node) and not _PARTS.fullmatch(node.tag))
+    ]
     if len(records) < 2 or len(records) < len(children) or len({node.tag for node in records}) > 1:
         return [_extract(root, WHOLE_FILE)]
     return [_extract(record, f"line {record.sourceline}, record {number}") for number, record in enumerate(records, 1)]

@@ -60,9 +60,6 @@ def _run(context: StageContext) -> Outcome:
         hint = "\n--doc-types chooses the Gigaword types to use." if "document type" in reasons else ""
         raise InputError(f"no documents were found in the input{reasons}{hint}")
 
-    if cleaned := sorted(name for name in counts if name.endswith((" removed", " joined"))):
-        context.log("Cleaning: " + ", ".join(f"{counts[name]:,} {name}" for name in cleaned))
-
     fields, recipe = _chunk_fields(context, scans), context.recipe.without("metadata")
     grouping = recipe.of(Outcome.of(scans).fingerprint, *filter(None, fields.values()))
     grouped = find_groups(store, grouping, context.executor, scans, context.settings.group_column, fields)
