@@ -4,6 +4,7 @@ import shlex
 import textwrap
 
 from dcse_dist.cli.terminal import printable
+from dcse_dist.corpus.cleaning import how_cleaned
 from dcse_dist.corpus.groups.find import how_grouped
 from dcse_dist.mining.rules import EITHER_ORDER, MIN_DOCUMENTS
 from dcse_dist.mining.rules.strongest import strongest_rules
@@ -21,8 +22,9 @@ def print_summary(folder: Folder) -> None:
         print_rules(folder)
     if record.is_finished("evaluate"):
         print_aucs(folder)
-    if record.is_finished("read") and (grouped := how_grouped(record.stages["read"].counts)):
-        print(textwrap.fill(" ".join(grouped), 100), end="\n\n")
+    read = record.stages["read"].counts if record.is_finished("read") else {}
+    if said := [*how_cleaned(read), *how_grouped(read)]:
+        print(textwrap.fill(" ".join(said), 100), end="\n\n")
     if record.is_finished("pair") and (unit := unit_of_evidence(record.stages["pair"].counts)):
         print(textwrap.fill(" ".join(unit), 100), end="\n\n")
     print(f"Files in {folder.location}")
