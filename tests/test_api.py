@@ -106,7 +106,7 @@ def test_the_callers_client_does_the_work_and_stays_open(finished, tmp_path):
         lambda run: run.rules("3"),
         lambda run: run.query(None),
         lambda run: run.query("he slept", top=1.5),
-        lambda run: run.query("he slept", min_documents=None),
+        lambda run: run.query("he slept", min_documents=0),
         lambda run: run.score(3),
         lambda run: run.score([(1, 2)]),
         lambda run: run.score(PAIRS, pair_columns=3),

@@ -1,4 +1,4 @@
-"""dcse demo: the twelve-pair example, all stages on the news articles that come with gensim, and a script."""
+"""dcse demo: the twelve-pair example, all stages on the news articles that come with gensim, a script and a query."""
 
 import json
 import textwrap
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dcse_dist.cli.arguments import chosen_settings
+from dcse_dist.cli.query import lines
 from dcse_dist.cli.script import step_lines
 from dcse_dist.cli.summary import print_aucs
 from dcse_dist.cli.terminal import printable
@@ -18,6 +19,7 @@ from dcse_dist.example import PAIRS, run_example
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.prepare import prepare
 from dcse_dist.pipeline.run import run_job
+from dcse_dist.results.query import query
 from dcse_dist.results.script import script
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.runtime.store.cache import cache_folder, files_checksum, fill_once
@@ -28,6 +30,7 @@ from dcse_dist.runtime.store.tables import read_table
 
 SHOWN = 6
 BUILT_IN, _SEED = "builtin:fiction", "he knocked at the door"
+_QUESTION = "he was arrested"
 _LONGEST_SENTENCE, _LONGEST_EVENT, _FARTHEST = 180, 5, 2  # characters, words, sentences
 
 
@@ -54,6 +57,9 @@ def main(arguments: Namespace) -> None:
     print(f'$ dcse script {BUILT_IN} "{_SEED}"', flush=True)
     course = script(Folder.at(BUILT_IN), None, _SEED, where={}, actor=None, examples=0, log=progress.log)
     print("\n".join(step_lines(course.steps.to_pylist())))
+    print(f'\n4. Even 300 articles can say what happened next\n\n$ dcse query {arguments.output} "{_QUESTION}" --top 3')
+    question: dict[str, Any] = {"top": 3, "min_documents": None, "examples": 1, "where": {}, "actor": None}
+    print("\n".join(lines(query(folder, None, [_QUESTION], preceding=False, **question, log=progress.log), False)))
     print("\nFor your own texts:\n\n  dcse run FOLDER -o runs/mine")
 
 

@@ -7,8 +7,9 @@ from itertools import groupby
 
 from dcse_dist import checks
 from dcse_dist.cli.terminal import labelled, printable, quoted_passages, who
-from dcse_dist.results.answers import ATTESTED, BACKGROUND, BROADER, OBSERVED, WEAK, Answer
+from dcse_dist.results.answers import ATTESTED, BACKGROUND, BROADER, OBSERVED, PREDICTED, WEAK, Answer
 from dcse_dist.results.query import Reply, query
+from dcse_dist.results.reading import documents_of
 from dcse_dist.results.selection import conditions
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.runtime.store.folder import Folder
@@ -19,7 +20,7 @@ _HEADINGS = {
     BROADER: "Attested only for a part of that event{order}, with the number of documents",
     OBSERVED: "What came {side} here, the most telling first: counts with 95% intervals, and no test",
     WEAK: "Seen together, but it could be chance, with the number of documents",
-    "predicted": "Predicted by the model from similar events, with the score; no count supports these",
+    PREDICTED: "Predicted by the model from similar events, with the score; no count supports these",
 }
 
 
@@ -69,7 +70,7 @@ def _heading(answer: Answer, preceding: bool, of_story: bool) -> str:
 
 def _line(answer: Answer, preceding: bool) -> str:
     own, other = ("y", "x") if preceding else ("x", "y")
-    notes, documents = [], answer["support"] or answer["n_documents"]
+    notes, documents = [], answer["kind"] != PREDICTED and documents_of(answer)
     if answer["kind"] == OBSERVED:
         figure = "{count:,} of {n_cases:,}".format(**answer)
         notes.append("{share:.0%}, from {share_low:.0%} to {share_high:.0%}".format(**answer))
@@ -80,6 +81,9 @@ def _line(answer: Answer, preceding: bool) -> str:
     else:
         figure = f"{documents:,}"
         notes += [f"with {answer[f'{own}_phrase']}"] * (answer["kind"] == BROADER)
+        notes += [f"{answer['support']:,} with what is only foreseen"] * ((answer["support"] or 0) > documents)
+        if answer["kind"] == BACKGROUND:
+            notes.append(f"{answer['expected']:.1f} by chance")
         if answer["count"]:
             notes.append("{count:,} of {n_cases:,} times, from {share_low:.0%} to {share_high:.0%}".format(**answer))
     event = labelled(answer[f"{other}_phrase"], answer[f"{other}_event"])

@@ -7,6 +7,7 @@ from dcse_dist.cli.arguments import chosen_settings
 from dcse_dist.cli.terminal import printable
 from dcse_dist.corpus.read import read_pair_table
 from dcse_dist.results.files.destination import file_writer
+from dcse_dist.results.files.provenance import provenance
 from dcse_dist.results.files.sheets import SHEETS
 from dcse_dist.results.new_pairs import OK, put_beside, score_rows
 from dcse_dist.results.saved import SavedModel
@@ -22,7 +23,9 @@ def main(arguments: Namespace) -> None:
     left, right = settings.pair_columns or ("x", "y")
     folder = Folder.at(arguments.run)
     target = Folder.at(arguments.output)
-    write = file_writer(target, _PARQUET, arguments.overwrite, folder, "dcse score", [arguments.pairs])
+    write = file_writer(
+        target, _PARQUET, arguments.overwrite, folder, provenance(folder, "dcse score"), [arguments.pairs]
+    )
     saved = SavedModel.open(folder, arguments.vectors, progress.log)
     table, rows = read_pair_table(arguments.pairs, (left, right), saved.kind.clean_cell)
     scores = score_rows(saved, rows, settings, None, progress)

@@ -25,7 +25,8 @@ def prepare_to_apply(source: Folder, vectors: str | None, job: Job, log: Callabl
     saved = SavedModel.open(source, vectors, log)
     knowledge = Knowledge.read(source, saved.model)
     content = [checksum(array.tobytes()) for array in (*knowledge.types, *knowledge.sought)]
-    identity = {"name": "saved model", "checksum": fingerprint(saved.model.checksum, content, knowledge.steps)}
+    merges = knowledge.merges.table.to_pylist()
+    identity = {"name": "saved model", "checksum": fingerprint(saved.model.checksum, content, knowledge.steps, merges)}
     inherited = [name for name, option in OPTIONS.items() if option.group == "events" or name in parse.STAGE.settings]
     job = replace(job, chosen={name: recorded.get(name) for name in inherited} | {**job.chosen})
     return prepare(job, [read.STAGE, parse.STAGE, apply.stage_of(saved, knowledge, identity)])

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from dcse_dist.events.english.stopwords import STOP_WORDS
 from dcse_dist.events.phrases import phrase
-from dcse_dist.mining.rules import SEQUENCE, STRONGEST_FIRST
+from dcse_dist.mining.facts import happened
+from dcse_dist.mining.rules import HOLDS, LACKS, REVERSES, SEQUENCE, STRONGEST_FIRST
 from dcse_dist.mining.rules.families import meaning_of
 from dcse_dist.mining.rules.subtrees import read_subtrees
 from dcse_dist.results.evidence.examples import ANYWHERE, find_examples
@@ -27,9 +28,12 @@ if TYPE_CHECKING:
     from dcse_dist.results.saved import SavedModel
 
 ATTESTED, BACKGROUND, BROADER, OBSERVED, WEAK = "attested", "background", "broader", "observed", "weak"
+PREDICTED = "predicted"
 FEWEST_DOCUMENTS = 2  # of a rule, unless the user says otherwise
+_MOST_DEPARTURES = 3
 _FEWEST_CASES = 5  # below that, the event is counted without some of its details
-_ABOVE_CHANCE = (pc.field("strength") > 0) | pc.coalesce(pc.field("lift") > 1, pc.field("pmi") > 0)
+_IS_SURE = (pc.field("strength") > 0) | pc.field("background").isin([HOLDS])
+_ABOVE_CHANCE = _IS_SURE | pc.coalesce(pc.field("lift") > 1, pc.field("pmi") > 0)
 Answer = dict[str, Any]
 
 
@@ -94,10 +98,10 @@ class Answers:
     def _rules_of(self, event: Asked, level: int, preceding: bool) -> Iterator[Answer]:
         (own, other), forms, given = SIDES[:: -1 if preceding else 1], event.forms[level], set()
         rules = self._rules.filter(pc.field("x_event").isin(forms) | pc.field("y_event").isin(forms))
-        for rule in fold(rules, len(rules)):
-            is_attested = rule["strength"] > 0 and (rule["q_value"] or 0) <= 0.05
-            kind = ATTESTED if is_attested else BACKGROUND if rule.get("background") == "holds" else WEAK
-            is_ordered = rule["kind"] in (SEQUENCE, None) or (kind, rule.get("background_kind")) == (
+        surest = pa.concat_tables([rules.filter(_IS_SURE), rules.filter(~_IS_SURE & _ABOVE_CHANCE)])
+        for rule in fold(surest, len(rules)):
+            kind = ATTESTED if rule["strength"] > 0 else BACKGROUND if rule["background"] == HOLDS else WEAK
+            is_ordered = rule["kind"] in (SEQUENCE, None) or (kind, rule["background_kind"]) == (
                 BACKGROUND,
                 SEQUENCE,
             )
@@ -122,6 +126,20 @@ class Answers:
                     "meaning": meaning,
                     "score": None,
                 }
+
+    def departures(self, event: Asked, preceding: bool) -> list[str]:
+        """The rules of the background that this corpus clearly lacks, or has the other way round."""
+        own = "y" if preceding else "x"
+        rules = self._rules.filter(pc.field("background").isin([LACKS, REVERSES]))
+        texts = {
+            LACKS: "Here that is in {documents}, where {expected:.1f} would be chance.",
+            REVERSES: "Here the order is the reverse.",
+        }
+        return [
+            f'A large corpus has "{rule["x_phrase"]}" with "{rule["y_phrase"]}". '
+            + texts[rule["background"]].format(documents=counted(rule["n_happened"], "document"), **rule)
+            for rule in rules.filter(pc.field(f"{own}_event") == event.written)[:_MOST_DEPARTURES].to_pylist()
+        ]
 
     def counted_form(self, event: Asked) -> str:
         """The most detailed form of the event that happened often enough to be counted, else the commonest."""
@@ -172,18 +190,18 @@ def meanings_of(answers: Sequence[Answer]) -> list:
 
 
 def _rules_with(folder: Folder, forms: list[str], selection: Selection, min_documents: int) -> pa.Table:
-    """Within a selection, those that it has, commonest first, with the `support` that they have there."""
-    is_wanted = (pc.field("x_event").isin(forms) | pc.field("y_event").isin(forms)) & _ABOVE_CHANCE
-    parts = (rules.filter(is_wanted) for rules in supported_rules(folder, min_documents))
-    rules = pa.concat_tables([RULES.empty_table(), *parts])
+    """Within a selection, those that it has, commonest first, with the `support` and `n_happened` of that part."""
+    is_wanted = pc.field("x_event").isin(forms) | pc.field("y_event").isin(forms)
+    parts = (rules.filter(is_wanted) for rules in supported_rules(folder, min_documents, [LACKS, REVERSES]))
+    rules = pa.concat_tables([RULES.empty_table(), *parts]).sort_by(STRONGEST_FIRST)
     if not selection or not len(rules):
-        return rules.sort_by(STRONGEST_FIRST)
-    columns, ids = ["rule_id", "doc_id", "group_id", "chain"], rules["rule_id"].to_pylist()
-    matches = (rows_with(folder, name, "rule_id", ids, columns) for name in partitions(folder, "matches"))
-    groups = pa.concat_tables(
-        selection.filter(some).group_by(["rule_id", "group_id"]).aggregate([]) for some in matches
-    )
-    found = groups.group_by("rule_id").aggregate([("group_id", "count_distinct")])
-    support = found["group_id_count_distinct"].take(pc.index_in(rules["rule_id"], found["rule_id"].combine_chunks()))
-    rules = rules.set_column(rules.schema.get_field_index("support"), "support", support)
-    return rules.filter(pc.field("support") >= min_documents).sort_by([("support", "descending"), *STRONGEST_FIRST])
+        return rules
+    columns, ids = ["rule_id", "doc_id", "group_id", "chain", "x_status", "y_status"], rules["rule_id"].to_pylist()
+    files = partitions(folder, "matches")
+    matches = pa.concat_tables(selection.filter(rows_with(folder, name, "rule_id", ids, columns)) for name in files)
+    facts = matches.filter(happened(matches["x_status"]) & happened(matches["y_status"]))
+    for name, rows in {"support": matches, "n_happened": facts}.items():
+        found = rows.group_by("rule_id").aggregate([("group_id", "count_distinct")])
+        groups = found["group_id_count_distinct"].take(pc.index_in(rules["rule_id"], found["rule_id"].combine_chunks()))
+        rules = rules.set_column(rules.schema.get_field_index(name), name, groups)
+    return rules.filter(pc.field("n_happened") >= min_documents).sort_by([("n_happened", "descending")])

@@ -36,7 +36,7 @@ class Known:
         else:
             heads = [f"X {verb}" for verb in self._verbs_of(word)]
         trees = self.trees([" ".join([head, *rest]) for head in heads])
-        return trees if len(trees) == 1 else None
+        return trees if len(trees) == 1 and (be or rest or len(heads) == 1) else None  # "he lay" has two verbs
 
     def is_mostly_undergone(self, word: str) -> bool:
         """Whether a verb alone, such as "arrested", more often tells what is done to an actor than what one does."""

@@ -8,15 +8,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.phrases import phrase
+from dcse_dist.mining.merging import MERGES_FILE, Merges
+from dcse_dist.mining.rules import WORDS
 from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import load_record
+from dcse_dist.runtime.store.schemas import MERGES
 from dcse_dist.runtime.store.tables import event_labels
 
 HEAD = ["verb", "slot", "negated"]
 TREE = [*HEAD, "parents", "words", "labels", "attached"]
 
 
-def happened(statuses: pa.ChunkedArray) -> np.ndarray:
-    return np.asarray(pc.is_in(statuses.fill_null("actual"), pa.array(["actual", "general"])))
+def merges_of(folder: Folder) -> Merges:
+    """Those of `--merge`."""
+    if not folder.exists(MERGES_FILE):
+        return Merges(MERGES.empty_table(), WORDS)
+    from dcse_dist.model.items import kind_of  # slow to load
+
+    return Merges.read(folder, kind_of(load_record(folder).settings["items"]).separator)
 
 
 def labelled_events(folder: Folder, name: str, columns: Sequence[str], rows: np.ndarray | None = None) -> pa.Table:
@@ -26,7 +35,7 @@ def labelled_events(folder: Folder, name: str, columns: Sequence[str], rows: np.
     """
     label = event_labels(folder, name)
     rows = np.arange(len(label)) if rows is None else rows
-    events = folder.read_rows(name, rows, list(dict.fromkeys([*columns, *TREE])))
+    events = merges_of(folder).applied(folder.read_rows(name, rows, list(dict.fromkeys([*columns, *TREE]))))
     label, core = label.take(rows), cores(events)
     added = {"row": rows, "label": label, "core": pc.if_else(pc.equal(core, ""), label, core)}
     return pa.table({name: events[name] for name in events.column_names} | added).filter(label.is_valid())

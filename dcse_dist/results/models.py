@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from dcse_dist.errors import InputError
 from dcse_dist.results.known import Known
+from dcse_dist.results.labelled import merges_of
 from dcse_dist.results.question import Asked
 from dcse_dist.results.reading import finished_record
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
-from dcse_dist.settings import APPLY, Settings
+from dcse_dist.settings import APPLY, NO_BACKGROUND, Settings
 
 if TYPE_CHECKING:
     from dcse_dist.results.saved import SavedModel
 
-GENERAL = "builtin:fiction"
 _AFTER_A_PASSIVE = frozenset({"as", "at", "by", "for", "from", "in", "of", "on", "to", "with"})
 
 
@@ -26,18 +27,25 @@ class Models:
         self._folder, self._vectors, self._log = folder, vectors, log
         self.is_fitted = not load_record(folder).is_finished(APPLY)
         self._settings = (finished_record(folder, "report") if self.is_fitted else load_record(folder)).settings
-        self.known = Known(folder if self.is_fitted else Folder.at(GENERAL))
+        self.known = Known(folder if self.is_fitted else Folder.at(Settings.background))
 
     def asked(self, text: str) -> Asked:
         """An event that the run knows gets the run's own tree, however it was worded, and so the same answers."""
-        if self._settings["pair_columns"] or self._settings.get("items", Settings.items) != Settings.items:
-            return Asked.of(self.own, text, bool(self._settings["pair_columns"]))
+        ready_made = bool(self._settings["pair_columns"])
+        if ready_made or self._settings.get("items", Settings.items) != Settings.items:
+            return self._merged(Asked.of(self.own, text, ready_made).tree, text)
         first, *rest = text.lower().strip(" .").split() or [""]
         if _AFTER_A_PASSIVE.issuperset(rest[:1]) and self.known.is_mostly_undergone(first):
             text = f"he was {text}"
-        if (tree := self.known.tree_of(text)) is None:
-            parsed = Asked.of(self.own, text)
-            tree = pa.concat_tables([self.known.trees([parsed.written]), parsed.tree])[:1]
+        if (tree := self.known.tree_of(text)) is not None:
+            return Asked(tree)
+        parsed = self._merged(Asked.of(self.own, text).tree, text)
+        return Asked(pa.concat_tables([self.known.trees([parsed.written]), parsed.tree])[:1])
+
+    def _merged(self, tree: pa.Table, text: str) -> Asked:
+        tree = merges_of(self._folder).applied(tree)
+        if not any(tree["labels"][0].as_py()):
+            raise InputError(f"{text!r} is not counted in this run: its --merge table drops that event")
         return Asked(tree)
 
     @cached_property
@@ -45,16 +53,16 @@ class Models:
         """The output of `dcse apply` has none, so the built-in one stands in."""
         from dcse_dist.results.saved import SavedModel
 
-        place = (self._folder, self._vectors) if self.is_fitted else (Folder.at(GENERAL), None)
+        place = (self._folder, self._vectors) if self.is_fitted else (Folder.at(Settings.background), None)
         return SavedModel.open(*place, self._log)
 
     @cached_property
     def _general(self) -> list["SavedModel"]:
         from dcse_dist.results.stored_model import load_model
 
-        if not self.is_fitted or self._settings.get("background") == "none":
+        if not self.is_fitted or self._settings.get("background") == NO_BACKGROUND:
             return []
-        model = load_model(Folder.at(GENERAL))
+        model = load_model(Folder.at(Settings.background))
         return [replace(self.own, model=model)] * (model.vectors["checksum"] == self.own.model.vectors["checksum"])
 
     def ranking(self) -> list["SavedModel"]:

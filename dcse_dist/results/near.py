@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.english.stopwords import CONTENTLESS, PLACEHOLDERS
+from dcse_dist.mining.facts import happened
 from dcse_dist.mining.rules.containment import changes, spread
 from dcse_dist.mining.rules.families import meaning_of
 from dcse_dist.mining.shares import scan
-from dcse_dist.results.labelled import HEAD, TREE, cores, happened, labelled_events
+from dcse_dist.results.labelled import HEAD, TREE, cores, labelled_events
 from dcse_dist.results.selection import Selection
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.store.folder import Folder

@@ -10,7 +10,7 @@ from dcse_dist.mining.rules.families import meaning_of
 from dcse_dist.mining.rules.subtrees import read_subtrees
 from dcse_dist.model.features.kernel import unit_rows
 from dcse_dist.model.scorer import story_weights
-from dcse_dist.results.answers import Answer
+from dcse_dist.results.answers import PREDICTED, Answer
 from dcse_dist.results.labelled import cores, phrase_of
 from dcse_dist.results.observed import is_news
 from dcse_dist.results.question import Asked
@@ -19,7 +19,6 @@ from dcse_dist.results.saved import SavedModel
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.schemas import RULES, SIDES
 
-PREDICTED = "predicted"
 MOST_CANDIDATES, _MOST_OFFERED = 3000, 5
 _FAMILIARITY = 0.25  # the power of a candidate's count by which its odds are weighed: rare events get wild ones
 _SAME_ROLE = 0.15  # what it adds to the likeness of two verbs

@@ -93,6 +93,7 @@ def query(
         side, option = ("before", "without") if preceding else ("afterwards", "with")
         often = f" in {fewest} or more documents (--min-documents)" * bool(min_documents)
         notes.append(f"Nothing telling is said of them {side}{often}. Try the question {option} --preceding.")
+    notes += answers.departures(event, preceding)
     if offered:
         notes.append(f"The nearest events that do occur: {', '.join(one['phrase'] for one in offered)}.")
     elif not occurs and not found:

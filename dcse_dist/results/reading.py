@@ -1,6 +1,6 @@
 """Reading a finished run's results, and saying in words what they show."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.errors import InputError
-from dcse_dist.mining.rules import EITHER_ORDER
+from dcse_dist.mining.rules import EITHER_ORDER, HOLDS
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import RunRecord, load_record
 from dcse_dist.runtime.store.schemas import RULES
@@ -55,21 +55,23 @@ def counted(number: int, noun: str) -> str:
 
 
 def documents_of(rule: Mapping[str, Any]) -> int:
-    """Its support, or where that is null the documents with an extraction."""
-    return int(rule["support"] or rule["n_documents"])
+    """Those that attest it. Stored runs may lack the first two counts."""
+    return int(rule["n_happened"] or rule["support"] or rule["n_documents"])
 
 
-def supported_rules(folder: Folder, min_documents: int) -> Iterator[pa.Table]:
+def supported_rules(folder: Folder, min_documents: int, also: Sequence[str] = ()) -> Iterator[pa.Table]:
     """A table a partition. Above 1, a rule that DCSE extracted from a single document must be attested.
 
-    Most rules have one document and are sorted last, so their text is never read.
+    Most rules have one document and are sorted last, so their text is never read. `also` has the verdicts on the
+    background's rules that are wanted whatever their support.
     """
     for name in partitions(folder, "rules"):
         counts = folder.read_table(name, ["n_documents", "support", "strength", "background"], RULES)
         extracted, support = counts["n_documents"].to_numpy(), pc.coalesce(counts["support"], counts["n_documents"])
         sure = (extracted >= min(min_documents, 2)) | (counts["strength"].to_numpy() > 0)
-        sure |= np.asarray(counts["background"].is_valid())
-        yield read_rules(folder, name, np.flatnonzero(sure & (support.to_numpy() >= min_documents)))
+        verdicts = counts["background"].fill_null("").to_numpy()
+        rows = (sure | (verdicts == HOLDS)) & (support.to_numpy() >= min_documents)
+        yield read_rules(folder, name, np.flatnonzero(rows | np.isin(verdicts, also)))
 
 
 def verdicts(metrics: dict[str, Any]) -> list[str]:

@@ -9,7 +9,7 @@ from dcse_dist.runtime.store.folder import Folder
 from tests.finished import HOSTILE
 
 
-def test_a_query_prints_support_and_an_example_and_marks_predictions(finished, capsys):
+def test_a_query_prints_support_and_an_example_under_headings_that_say_what_they_are(finished, capsys):
     assert main(["query", str(finished.run), "he fought", "--preceding", "--top", "30", "--json"]) == 0
     reply = json.loads(capsys.readouterr().out)
     assert (reply["event"], reply["preceding"]) == ("X fight", True)
@@ -17,8 +17,9 @@ def test_a_query_prints_support_and_an_example_and_marks_predictions(finished, c
 
     assert main(["query", str(finished.run), "he fought", "--preceding", "--top", "30"]) == 0
     text = capsys.readouterr().out
-    assert f"{first['support']}  {first['x_event']} -> X fight\n          | {first['x_text']}\n" in text
-    assert text.index("Attested") < text.index("Predicted by the kernel")
+    assert f"{first['n_happened']} {first['x_phrase']} [{first['x_event']}]" in text
+    assert "[fought]" in text
+    assert text.index("That happened") < text.index("Attested") < text.index("What came before here")
 
 
 def test_no_control_character_of_the_corpus_reaches_the_terminal(finished, capsys):

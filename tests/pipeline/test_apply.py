@@ -63,4 +63,4 @@ def test_a_run_and_an_output_are_never_taken_for_each_other(apply, dcse, trials,
     assert "holds the work of `dcse apply`" in dcse("run", tmp_path / "new", "-o", tmp_path / "out", status=2)
     assert "apply     finished" in dcse("status", tmp_path / "out")
     with pytest.raises(InputError, match="is the output of `dcse apply`"):
-        open_run(tmp_path / "out").query("he was arrested")
+        open_run(tmp_path / "out").score([("He ate.", "He slept.")])

@@ -79,10 +79,11 @@ def test_score_and_query_give_the_same_bits_from_a_moved_export(finished, export
     run, export = open_run(finished.run), open_run(shutil.copytree(exported, tmp_path / "elsewhere"))
     pairs = [("He boldly drew a heavy sword.", "He fought near the bridge."), ("She cooked.", "She wept.")]
     assert export.score(pairs) == run.score(pairs)
-    ours, theirs = (each.query("he slept", preceding=True, top=40, min_documents=3) for each in (run, export))
-    example = ["x_text", "y_text", "x_status", "y_status"]
-    assert theirs.drop_columns(example) == ours.drop_columns(example)
-    assert theirs["x_text"].null_count == len(theirs) > ours["x_text"].null_count
+    rules = [each.query("he slept", preceding=True, top=1, min_documents=3) for each in (run, export)]
+    assert rules[0].select(["rule_id", "n_happened", "lift"]) == rules[1].select(["rule_id", "n_happened", "lift"])
+    assert [one["x_text"].null_count for one in rules] == [0, 1]
+    ours, theirs = (each.query("she cooked", min_documents=3) for each in (run, export))
+    assert theirs == ours
     assert (export.metrics, export.rules()) == (run.metrics, run.rules())
 
 

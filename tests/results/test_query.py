@@ -1,7 +1,7 @@
 import pytest
 
 from dcse_dist import open_run
-from dcse_dist.results.question import Asked, read_event, written_forms
+from dcse_dist.results.question import Asked
 from dcse_dist.results.saved import SavedModel
 from dcse_dist.runtime.store.folder import Folder
 
@@ -28,7 +28,7 @@ def ask(finished):
     ],
 )
 def test_ordinary_words_become_the_event_as_rules_write_it(saved, event, spellings):
-    understood = {text: written_forms(saved, read_event(saved, text, ready_made=False))[0][0] for text in spellings}
+    understood = {text: Asked.of(saved, text).written for text in spellings}
     assert understood == dict.fromkeys(spellings, event)
 
 
@@ -36,7 +36,7 @@ def test_attested_rules_come_first_with_their_support_and_an_example(finished, a
     answers = ask("he slept", preceding=True, top=40)
     kinds = [answer["kind"] for answer in answers]
     assert kinds == sorted(kinds)
-    assert set(kinds) == {"attested", "predicted"}
+    assert set(kinds) == {"attested", "observed"}
     first = answers[0]
     rows = [
         row for row in open_run(finished.run).table("extractions").to_pylist() if row["rule_id"] == first["rule_id"]
@@ -49,7 +49,7 @@ def test_attested_rules_come_first_with_their_support_and_an_example(finished, a
 
 def test_negation_and_the_protagonists_slot_choose_other_rules(ask):
     def attested(words):
-        return {(row["x_event"], row["y_event"]) for row in ask(words, top=50) if row["kind"] != "predicted"}
+        return {(row["x_event"], row["y_event"]) for row in ask(words, top=50) if row["kind"] == "attested"}
 
     assert attested("he did not sleep") == {("X not sleep", "X weep")}
     assert {x for x, _ in attested("he slept")} == {"X sleep"}

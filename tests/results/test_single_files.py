@@ -16,9 +16,9 @@ TEXTS = ["=1+1", "+SUM(A1)", "-2", "@cmd", "{=1}", "http://127.0.0.1/", "007", '
 
 def test_text_stays_text_in_a_spreadsheet():
     table = pa.table({"event": TEXTS, "z": [-1.5] * len(TEXTS)})
-    sheet = openpyxl.load_workbook(io.BytesIO(SHEETS[".xlsx"](table))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(SHEETS[".xlsx"](table, {}))).active
     assert [(cell.value, cell.data_type, cell.hyperlink) for cell in sheet["A"][1:]] == [(t, "s", None) for t in TEXTS]
-    rows = list(csv.DictReader(SHEETS[".csv"](table).decode("utf-8-sig").splitlines()))
+    rows = list(csv.DictReader(SHEETS[".csv"](table, {}).decode("utf-8-sig").splitlines()))
     assert [row["event"] for row in rows] == [*(f"'{text}" for text in TEXTS[:4]), *TEXTS[4:]]
     assert {row["z"] for row in rows} == {"-1.5"}
 
@@ -37,13 +37,13 @@ def test_networkx_reads_the_graph_back_whole(finished, tmp_path, name, read):
 def test_a_control_character_does_not_break_the_graph(finished):
     rules = open_run(finished.run).rules(1)
     rules = rules.set_column(1, "x_event", [["X \x01"]])
-    assert "X \\u0001" in nx.read_graphml(io.BytesIO(GRAPHS[".graphml"](rules)))
+    assert "X \\u0001" in nx.read_graphml(io.BytesIO(GRAPHS[".graphml"](rules, {})))
 
 
 @pytest.mark.parametrize("text", ["a" * 32_767, "ab" * 40_000, "a" + "😀" * 20_000], ids=["full", "long", "wide"])
 def test_a_text_too_long_for_a_cell_goes_on_in_the_next(text):
     table = pa.table({"event": [text, "short"], "z": [1, 2]})
-    header, long, short = openpyxl.load_workbook(io.BytesIO(SHEETS[".xlsx"](table))).active.values
+    header, long, short = openpyxl.load_workbook(io.BytesIO(SHEETS[".xlsx"](table, {}))).active.values
     assert "".join(long[:-1]) == text
     assert max(len(cell.encode("utf-16-le")) for cell in long[:-1]) <= 2 * 32_767
     assert header == (*("event", "event_2", "event_3")[: len(long) - 1], "z")

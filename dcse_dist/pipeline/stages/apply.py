@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from dcse_dist.events.columns import side_by_side
+from dcse_dist.mining.merging import MERGES_FILE
 from dcse_dist.model.features.vocabulary import Vocabulary, count_words
 from dcse_dist.pipeline.stages import pair
 from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
@@ -17,7 +18,7 @@ from dcse_dist.runtime.executor.sums import union
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.partitions import Output, Receipt, Store
 from dcse_dist.runtime.store.recipes import Identity, Recipe
-from dcse_dist.runtime.store.schemas import APPLIED_TABLES
+from dcse_dist.runtime.store.schemas import APPLIED_TABLES, MERGES
 from dcse_dist.settings import APPLY, Settings
 
 _UNLABELLED = "work/events"
@@ -30,7 +31,7 @@ def stage_of(saved: SavedModel, knowledge: Knowledge, identity: Identity) -> Sta
     return Stage(
         name=APPLY,
         reads=pair.STAGE.reads,
-        writes=(*pair.STAGE.writes, "event_types/", "matches/", "script_matches/"),
+        writes=(*pair.STAGE.writes, "event_types/", "matches/", "script_matches/", MERGES_FILE),
         settings=pair.STAGE.settings,
         revisions={**pair.STAGE.revisions, "applying": 1},
         function=partial(_run, saved, knowledge),
@@ -48,7 +49,13 @@ def _run(saved: SavedModel, knowledge: Knowledge, context: StageContext) -> Outc
     words = context.executor.reduce(partial(_words, context.store.folder), names, union, step="words")
     vocabulary = Vocabulary.look_up(words, saved.vectors, saved.model.stop_words)  # workers may lack the vectors
     applied = context.executor.map("events", partial(_apply, context.store, knowledge, vocabulary), tasks)
-    return Outcome.of([*paired, *applied])
+    merged = context.store.ensure(f"{APPLY}/merges", context.recipe, partial(_write_merges, knowledge))
+    return Outcome.of([*paired, *applied, merged])
+
+
+def _write_merges(knowledge: Knowledge, output: Output) -> None:
+    if len(knowledge.merges.table):
+        output.write_table(MERGES_FILE, knowledge.merges.table, MERGES)
 
 
 def _words(folder: Folder, file: str) -> pa.Array:

@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from dcse_dist.errors import InputError
+from dcse_dist.mining.facts import happened
 from dcse_dist.mining.rules import SEQUENCE
 from dcse_dist.results.compare.log_odds import Moments, typical
 from dcse_dist.results.evidence.examples import find_events, find_examples
 from dcse_dist.results.evidence.passages import EXAMPLES, passages_of
-from dcse_dist.results.labelled import happened, labelled_events, phrase_of
+from dcse_dist.results.labelled import labelled_events, phrase_of
 from dcse_dist.results.selection import Facet, Facets, Selection, by_key
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import from_hex, mix
@@ -93,7 +94,7 @@ def contrast(folder: Folder, files: Sequence[str], facet: Facet, selection: Sele
 def _phrases(folder: Folder, files: Sequence[str], items: Sequence[_Item]) -> list[str]:
     """From the first event, or match of a rule, that has each. Only a rule with an order says "then"."""
     ids, found = {rule_id for _, rule_id in items if rule_id}, dict[_Item, str]()
-    kinds = (rows_with(folder, name, "rule_id", ids) for name in partitions(folder, "rules"))
+    kinds = (rows_with(folder, name, "rule_id", ids, ["rule_id", "kind"]) for name in partitions(folder, "rules"))
     ordered = {row["rule_id"] for rules in kinds for row in rules.to_pylist() if row["kind"] == SEQUENCE}
     for name in takewhile(lambda _: len(found) < len(set(items)), files):
         events, lacking = labelled_events(folder, name, ["event_id"]), [item for item in items if item not in found]

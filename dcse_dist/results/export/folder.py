@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.errors import DcseError, InputError
+from dcse_dist.mining.merging import MERGES_FILE
 from dcse_dist.mining.rules.event_types import TYPES_FILE, Types
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.scripts.links import Links
@@ -22,7 +23,7 @@ from dcse_dist.runtime.store.atomic import write_whole
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, json_bytes, parquet_bytes
 from dcse_dist.runtime.store.locations import storage_errors
 from dcse_dist.runtime.store.record import RECORD, RunRecord, StageRecord
-from dcse_dist.runtime.store.schemas import RULES, SIDES, SUBTREES
+from dcse_dist.runtime.store.schemas import MERGES, RULES, SIDES, SUBTREES
 from dcse_dist.runtime.store.tables import count_parts, partitions, rows_with
 
 MOST_WORDS = 8  # a longer event may be most of a sentence that many documents repeat
@@ -73,6 +74,8 @@ def _files(folder: Folder, attested: bool) -> _Files:
         yield f"model/{name}", content
     for name in ("metrics.json", "trace.parquet"):
         yield name, folder.read(name)
+    if folder.exists(MERGES_FILE):
+        yield MERGES_FILE, parquet_bytes(sharing.merges(folder.read_table(MERGES_FILE)), MERGES)
     events = set[str]()
     for number, rules in enumerate([strongest_rules(folder)] if attested else supported_rules(folder, FEWEST_GROUPS)):
         for side in SIDES:

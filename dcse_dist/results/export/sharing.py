@@ -77,6 +77,11 @@ class Sharing:
         rests = [all({fork["after"], fork[end]} in linked for end in ("first", "second")) for fork in forks]
         return replace(kept, forks=links.forks.filter(np.array(rests, bool)))
 
+    def merges(self, merges: pa.Table) -> pa.Table:
+        """The analyst's rows, unless they name a rare label."""
+        rare = self._rare({*merges["event"].to_pylist(), *filter(None, merges["as"].to_pylist())}, self._labels())
+        return merges.filter(np.array([rare.isdisjoint([row["event"], row["as"]]) for row in merges.to_pylist()], bool))
+
     def scripts(self, links: Links) -> dict[str, pa.Table]:
         """`scripts/` and `script_edges/`: those that rest on these links alone."""
         steps, linked = read_table(self._folder, "scripts"), _linked(links)

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 import pyarrow as pa
 
 from dcse_dist.errors import DcseError, InputError
-from dcse_dist.results.files.provenance import provenance
 from dcse_dist.runtime.store.atomic import write_whole
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.locations import storage_errors
@@ -27,9 +26,14 @@ def suffix_of(target: Folder) -> str:
 
 
 def file_writer(
-    target: Folder, encoders: Encoders, overwrite: bool, run: Folder, command: str, inputs: Sequence[str] = ()
+    target: Folder,
+    encoders: Encoders,
+    overwrite: bool,
+    run: Folder,
+    made: Mapping[str, str],
+    inputs: Sequence[str] = (),
 ) -> Callable[[pa.Table], None]:
-    """For a result of `run` and of other `inputs`. The place is checked now, since the table may take hours."""
+    """For a result of `run` and other `inputs`, `made` so. The place is checked now, as the table may take hours."""
     if suffix_of(target) not in encoders:
         raise InputError(f"{target.location}: give a name that ends in {' or '.join(encoders)}")
     file = resolved(target)
@@ -51,7 +55,7 @@ def file_writer(
             yield
 
     def write(table: pa.Table) -> None:
-        content = encoders[suffix_of(target)](table, provenance(run, command))
+        content = encoders[suffix_of(target)](table, made)
         with vacant(), storage_errors("write", target.location):
             write_whole(file.location, content)
 

@@ -16,15 +16,16 @@ def shared_settings(settings: dict) -> dict:
     return settings | {name: posixpath.basename(path.rstrip("/")) for name in _PATHS if (path := settings.get(name))}
 
 
-def provenance(folder: Folder, command: str = "") -> dict[str, str]:
-    """It goes into files that are shared, so it has no path and no document's name. run.json has those."""
+def provenance(folder: Folder, command: str = "", is_shared: bool = False) -> dict[str, str]:
+    """It has no whole path; run.json has those. What `is_shared` knows the inputs by their checksum alone."""
     record = load_record(folder)
     settings = {name: value for name, value in shared_settings(record.settings).items() if value is not None}
     facts = {"written by": f"dcse-dist {__version__}", "command": command}
-    facts["run"] = f"{posixpath.basename(folder.location)}, by dcse-dist {record.libraries.get('dcse-dist', '?')}"
+    facts["run"] = "" if is_shared else posixpath.basename(folder.location)
+    facts["run made by"] = f"dcse-dist {record.libraries.get('dcse-dist', '?')}"
     if files := record.inputs:
         paths = [file["path"].partition("?")[0].split("/") for file in files]
-        common = [part for part in posixpath.commonprefix(paths) if part][-1:]
+        common = [part for part in posixpath.commonprefix(paths) if part and not is_shared][-1:]
         size, checksum = sum(file["size"] for file in files), fingerprint(sorted(file["checksum"] for file in files))
         facts["inputs"] = ", ".join([*common, f"files: {len(files):,}", f"bytes: {size:,}", f"checksum: {checksum}"])
     facts["parser"] = "{name} {version}".format(**record.parser) if record.parser else ""
