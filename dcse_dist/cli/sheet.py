@@ -7,6 +7,7 @@ from collections.abc import Callable
 import pyarrow as pa
 
 from dcse_dist.results.files.destination import file_writer
+from dcse_dist.results.files.provenance import provenance
 from dcse_dist.results.files.sheets import SHEETS
 from dcse_dist.runtime.store.folder import Folder
 
@@ -16,5 +17,5 @@ def sheet_writer(folder: Folder, arguments: Namespace) -> Callable[[pa.Table], N
     given = [(name, getattr(arguments, name, None)) for name in ("by", "actor", "top", "examples")]
     given += [("where", condition) for condition in arguments.where]
     flags = shlex.join(word for name, value in given if value for word in (f"--{name}", str(value)))
-    command = f"dcse {arguments.command} RUN {flags}"
-    return arguments.output and file_writer(Folder.at(arguments.output), SHEETS, arguments.overwrite, folder, command)
+    made = provenance(folder, f"dcse {arguments.command} RUN {flags}")
+    return arguments.output and file_writer(Folder.at(arguments.output), SHEETS, arguments.overwrite, folder, made)

@@ -39,12 +39,6 @@ _HITS = pa.schema(
 )
 _MOST_HITS = 2_000_000  # counted at a time
 _LONG_CHARACTERS = 80  # a shorter sentence may recur without being copied
-_FACT_STATUSES = pa.array(["actual", "general", None])
-
-
-def happened(statuses: pa.ChunkedArray) -> np.ndarray:
-    """Flags the events that are told as happening, habits included. What has no status, such as a set, is."""
-    return np.asarray(pc.is_in(statuses, _FACT_STATUSES))
 
 
 def copy_marks(sentences: pa.ChunkedArray, is_text: bool) -> np.ndarray:

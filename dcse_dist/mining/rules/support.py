@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.order import TEXT
+from dcse_dist.mining.facts import happened
 from dcse_dist.mining.merging import Merges
 from dcse_dist.mining.rules.containment import Trees, changes, find, spread
 from dcse_dist.mining.rules.proposals import Sieve, rule_keys
-from dcse_dist.mining.votes import FACTS, REST, Pairs, Totals, copy_marks, happened
+from dcse_dist.mining.votes import FACTS, REST, Pairs, Totals, copy_marks
 from dcse_dist.runtime.store.ids import from_hex
 from dcse_dist.runtime.store.schemas import SIDES
 

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.order import TEXT
+from dcse_dist.mining.facts import happened
 from dcse_dist.mining.merging import Merges
 from dcse_dist.mining.rules.event_types import EVENT_COLUMNS, bare_labels
 from dcse_dist.mining.scripts.repertoire import numbers_of
-from dcse_dist.mining.votes import FACTS, REST, Pairs, Totals, copy_marks, happened
+from dcse_dist.mining.votes import FACTS, REST, Pairs, Totals, copy_marks
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import actor_ids, from_hex, mix

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import bdtr, gammainc
+import scipy  # which loads its submodules when they are first used; a query seldom needs them
 
 from dcse_dist.errors import InputError
 from dcse_dist.runtime.store.folder import DamagedError, Folder
@@ -156,7 +156,7 @@ def current_rules(folder: Folder, name: str) -> pa.Table | None:
     if rules["q_value"].null_count:
         expected = rules["n_documents"].to_numpy() / np.exp(rules["pmi"].to_numpy())
         ways = len(rules["x_event"].unique()) * len(rules["y_event"].unique())
-        q = _q_values(gammainc(rules["n_wordings"].to_numpy(), expected), strengths > 0, ways)
+        q = _q_values(scipy.special.gammainc(rules["n_wordings"].to_numpy(), expected), strengths > 0, ways)
     attested, (support, against) = (
         (strengths > 0) & (q <= _MOST_Q),
         (rules[n].fill_null(0) for n in ("support", "n_reversed")),
@@ -173,13 +173,15 @@ def current_links(links: pa.Table, events: int) -> pa.Table:
     if "q_value" in links.column_names:
         return links
     support, lift, forward, backward = (links[name].to_numpy() for name in ("support", "lift", "forward", "backward"))
-    q = _q_values(gammainc(support, support / lift), support >= 3, events * (events - 1) // 2)
+    q = _q_values(scipy.special.gammainc(support, support / lift), support >= 3, events * (events - 1) // 2)
     columns = {"n_happened": pa.nulls(len(q)), "q_value": q, "order_q": _order_q(forward, backward, q <= _MOST_Q)}
     return pa.table({name: links[name] for name in links.column_names} | columns).cast(LINKS)
 
 
 def _order_q(forward: np.ndarray, backward: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    return _q_values(2 * bdtr(np.minimum(forward, backward), forward + backward, 0.5), tested, tested.sum())
+    return _q_values(
+        2 * scipy.special.bdtr(np.minimum(forward, backward), forward + backward, 0.5), tested, tested.sum()
+    )
 
 
 def _q_values(p: np.ndarray, tested: np.ndarray, tests: int) -> np.ndarray:
