@@ -27,7 +27,7 @@ from dcse_dist.mining.rules.in_process import mined
 from dcse_dist.mining.rules.proposals import Catalogue, Sieve
 from dcse_dist.mining.rules.strongest import background_rules, strongest_rules
 from dcse_dist.mining.rules.subtrees import events_in, read_subtrees
-from dcse_dist.mining.votes import count_in_rounds, counts_of
+from dcse_dist.mining.votes import count_cells, counts_of
 from dcse_dist.model.items.sentences import KIND
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
@@ -65,7 +65,7 @@ def count_again(rules: pa.Table, subtrees: pa.Table, others: Sequence[Folder]) -
             totals = totals.added(own) if totals else own
     assert totals is not None
     x, y = (find(catalogue.keys, own) for own in keys.values())
-    found = counts_of(count_in_rounds(hits, totals), x, y)["support"]
+    found = counts_of(count_cells(hits, totals), x, y)["support"]
     return with_columns(rules, {"found": found, "by_chance": totals.chance.expected(totals.rates(x, y))})
 
 

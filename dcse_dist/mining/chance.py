@@ -116,6 +116,13 @@ def q_values(p_values: np.ndarray, flukes: np.ndarray) -> np.ndarray:
     return np.where(p_values <= P_VALUES[-1], false_shares(expected), 1)
 
 
+def q_among(tested: np.ndarray, p_values: np.ndarray) -> np.ndarray:
+    """The q-values of those that are `tested`, if chance makes their p-values uniform; 1 for the others."""
+    q = np.ones(len(p_values))
+    q[tested] = false_shares(p_values[tested] * tested.sum())
+    return q
+
+
 def false_shares(expected: np.ndarray) -> np.ndarray:
     """For each finding, from the number of flukes to expect that are as surprising."""
     order, shares = np.argsort(expected, kind="stable"), np.empty(len(expected))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.mining.chance import LEVELS, P_VALUES, STEPS, binomial_tail, false_shares, q_values, sign_test
+from dcse_dist.mining.chance import LEVELS, P_VALUES, STEPS, binomial_tail, q_among, q_values, sign_test
 from dcse_dist.mining.rules import MIN_DOCUMENTS, MOST_Q
 from dcse_dist.mining.votes import FACTS, REST, Totals, counts_of, events_of
 
@@ -118,9 +118,7 @@ class Order(NamedTuple):
         """
         votes, against = self.votes(counts)
         rows = eligible & (votes + against >= _FEWEST_ORDER_VOTES) & (_either_p(counts, totals) <= _GO_TOGETHER)
-        q = np.ones(len(rows))
-        q[rows] = false_shares(sign_test(votes[rows], against[rows]) * rows.sum())
-        return np.where(votes > against, q, 1)
+        return np.where(votes > against, q_among(rows, sign_test(votes, against)), 1)
 
 
 def figures(counts: Counts, totals: Totals, order: Order) -> dict[str, np.ndarray]:

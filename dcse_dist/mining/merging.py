@@ -61,6 +61,10 @@ class Merges:
         changed["attached"] = pa.ListArray.from_arrays(offsets, attached)
         return pa.table({name: changed.get(name, events[name]) for name in events.column_names}, events.schema)
 
+    def targets(self) -> np.ndarray:
+        """The keys of the labels that others count as."""
+        return text_keys(self.table["as"], self.separator)
+
     def absent(self) -> list[str]:
         """The labels that the corpus does not have, which are mostly misspelt."""
         return list(self.table.filter(~pc.field("occurs"))["event"].to_pylist())

@@ -37,7 +37,7 @@ _HITS = pa.schema(
     | dict.fromkeys(_MARKS, pa.uint32())
     | {"wait": pa.float32()}
 )
-_MOST_HITS = 2_000_000  # counted at a time
+_MOST_HITS = 2_000_000  # counted at a time: a pair of large sets has very many
 _LONG_CHARACTERS = 80  # a shorter sentence may recur without being copied
 
 
@@ -145,16 +145,15 @@ class Totals:
         return level_of(self.rates(x, y, among) + self.rates(y, x, among))
 
 
-def count_in_rounds(parts: Sequence[pa.Table], totals: Totals) -> pa.Table:
-    """`count_cells`, a part at a time: a pair of large sets has very many hits."""
+def count_cells(parts: Sequence[pa.Table], totals: Totals) -> pa.Table:
+    """Each `cell`, in order, with its counts and its median `wait`, from all the hits that those cells have."""
     rounds = sum(map(len, parts)) // _MOST_HITS + 1
     turns = [(scramble(part["cell"].to_numpy().astype(np.uint64)) >> 32).astype(np.uint32) % rounds for part in parts]
     own = ([part.filter(turn == number) for part, turn in zip(parts, turns, strict=True)] for number in range(rounds))
-    return pa.concat_tables(count_cells(some, totals) for some in own).sort_by("cell")
+    return pa.concat_tables(_count(some, totals) for some in own).sort_by("cell")
 
 
-def count_cells(hits: Sequence[pa.Table], totals: Totals) -> pa.Table:
-    """Each `cell`, in order, with its counts and its median `wait`. `hits` are all that those cells have."""
+def _count(hits: Sequence[pa.Table], totals: Totals) -> pa.Table:
     table = _by_group(hits).sort_by([("cell", "ascending"), ("group", "ascending")])
     cells, groups = table["cell"].to_numpy(), np.searchsorted(totals.ids, table["group"].to_numpy())
     (first, second), cases = events_of(cells), np.stack([table[name].to_numpy() for name in _CASES])

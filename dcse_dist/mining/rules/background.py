@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.mining.chance import binomial_tail, false_shares, q_values
+from dcse_dist.mining.chance import binomial_tail, q_among, q_values
 from dcse_dist.mining.discoveries import Counts, Order, listed_ways, p_values
 from dcse_dist.mining.rules import HOLDS, LACKS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, REVERSES, SEQUENCE
 from dcse_dist.mining.rules.strongest import strongest_rules
@@ -39,7 +39,7 @@ def background_verdicts(rules: pa.Table, counts: Counts, totals: Totals, order: 
     ordered, (votes, against) = np.asarray(pc.equal(rules["kind"], SEQUENCE)), order.votes(counts)
     flukes = listed_ways(totals, counts["x"], counts["y"]) @ totals.chance.flukes(MIN_DOCUMENTS)
     tests = {
-        REVERSES: _among(ordered & (votes + against >= 5), binomial_tail(against, votes + against, 0.5)),
+        REVERSES: q_among(ordered & (votes + against >= 5), binomial_tail(against, votes + against, 0.5)),
         HOLDS: q_values(p_values(counts, totals), flukes),
         LACKS: _lacking(rules["lift_low"].to_numpy(), counts, totals),
     }
@@ -53,13 +53,7 @@ def _lacking(lifts: np.ndarray, counts: Counts, totals: Totals) -> np.ndarray:
     x, y, votes, chance = counts["x"], counts["y"], counts["either_votes"], totals.chance
     levels = totals.either_levels(x, y)
     shares = chance.share_at(levels, lifts * totals.rates(x, y) + totals.rates(y, x))
-    q = _among(shares * chance.groups >= MIN_DOCUMENTS, 1 - binomial_tail(votes + 1, chance.groups, shares))
+    q = q_among(shares * chance.groups >= MIN_DOCUMENTS, 1 - binomial_tail(votes + 1, chance.groups, shares))
     # Copies have no vote, and yet a corpus that has many does not lack the rule.
     copies = counts["either_support"] > 2 * counts["either_happened"]
     return np.where((votes <= chance.shares[levels] * chance.groups) & ~copies, q, 1)
-
-
-def _among(tested: np.ndarray, p: np.ndarray) -> np.ndarray:
-    q = np.ones(len(p))
-    q[tested] = false_shares(p[tested] * tested.sum())
-    return q

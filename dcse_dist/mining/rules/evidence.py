@@ -53,33 +53,20 @@ def with_columns(table: pa.Table, columns: dict) -> pa.Table:
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
 
 
-def margins_of(rules: pa.Table) -> pa.Table:
-    """For each `side` and the `key` of each event there, the `count` of documents, summed over these rules."""
-    tables = []
-    for number, side in enumerate(SIDES):
-        summed = rules.group_by(f"{side}_key", use_threads=False).aggregate([("n_documents", "sum")])
-        tables.append(summed.rename_columns(["key", "count"]).append_column("side", [np.full(len(summed), number)]))
-    return pa.concat_tables(tables)
+def margins_of(rules: pa.Table, keys: np.ndarray) -> np.ndarray:
+    """(sides, keys): the `n_documents` of these rules, summed by their events. Other events come after the `keys`."""
+    places = (find(keys, rules[f"{side}_key"].to_numpy()) % (len(keys) + 1) for side in SIDES)
+    return np.stack([np.bincount(own, rules["n_documents"], len(keys) + 1) for own in places])
 
 
-def other_margins(margins: pa.Table) -> pa.Table:
-    """Of all buckets' rows for some events, those that share their event, each with the others' count."""
-    counts = margins["count"].to_numpy()
-    places = 2 * np.unique(margins["key"].to_numpy(), return_inverse=True)[1] + margins["side"].to_numpy()
-    others = np.bincount(places, counts).astype(np.int64)[places] - counts
-    return with_columns(margins, {"count": others}).filter(others > 0)
-
-
-def pmi(rules: pa.Table, others: pa.Table, documents: int) -> np.ndarray:
-    """`others` are the bucket's `other_margins`, and `documents` is the sum over the rules of all buckets."""
-    own = rules["n_documents"].to_numpy().astype(np.float64)
-    ratios = own.copy()
-    for number, side in enumerate(SIDES):
-        keys, places = np.unique(rules[f"{side}_key"].to_numpy(), return_inverse=True)
-        counts, more = np.bincount(places, own), others.filter(pc.field("side") == number)
-        counts[find(keys, more["key"].to_numpy())] += more["count"].to_numpy()
-        ratios /= counts[places]
-    return np.asarray(np.log(ratios * documents))
+def pmi(rules: pa.Table, keys: np.ndarray, margins: np.ndarray) -> np.ndarray:
+    """`margins` are of all rules. An event that is too large for the catalogue counts as being in these alone."""
+    ratios = rules["n_documents"].to_numpy() * margins[0].sum()
+    for side, counts in zip(SIDES, margins, strict=True):
+        own, rows = np.unique(rules[f"{side}_key"], return_inverse=True)
+        places = find(keys, own)
+        ratios /= np.where(places >= 0, counts[places], np.bincount(rows, rules["n_documents"]))[rows]
+    return np.asarray(np.log(ratios))
 
 
 def _share_a_term(x_trees: pa.Table, y_trees: pa.Table) -> pa.Array:

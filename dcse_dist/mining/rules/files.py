@@ -39,9 +39,7 @@ class RuleFiles:
     sources: Mapping[str, list[Sequence[str]]]  # each table's files, a share a task
 
     def exchange(self, name: str) -> Exchange:
-        """`margins` go to the bucket of their event, and `other-margins` back to that of the rules."""
-        source = "pairs" if name == "hits" else name
-        senders = len(self.sources[source]) if source in self.sources else self.buckets
+        senders = len(self.sources["pairs" if name == "hits" else name])
         return Exchange(self.folder, f"{WORK}/{name}", senders, self.buckets)
 
     def subtrees(self, bucket: int) -> pa.Table:

@@ -15,13 +15,13 @@ from dcse_dist.mining.rules import support
 from dcse_dist.mining.rules.background import Background
 from dcse_dist.mining.rules.containment import find, text_keys
 from dcse_dist.mining.rules.event_types import LABEL_COLUMNS, TYPES_FILE, Types, label_events
-from dcse_dist.mining.rules.evidence import count_rules, margins_of, other_margins
+from dcse_dist.mining.rules.evidence import count_rules
 from dcse_dist.mining.rules.files import BACKGROUND, CATALOGUE, GIVEN, SIEVE, TOTALS, RuleFiles, event_hashes, work_file
 from dcse_dist.mining.rules.judging import judge_rules
 from dcse_dist.mining.rules.proposals import Catalogue, Sieve, either_way, keys_of_rules, rule_keys
 from dcse_dist.mining.rules.subtrees import flat_subtrees, join_subtrees, merge_subtrees
 from dcse_dist.mining.shares import bucket_count, shares
-from dcse_dist.mining.votes import Totals, cells_of, count_in_rounds, events_of, no_hits
+from dcse_dist.mining.votes import Totals, cells_of, count_cells, events_of, no_hits
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
@@ -53,7 +53,7 @@ def mine(
     sends = [job.exchange("evidence"), job.exchange("kept")]
     extractions = steps.each("sorting extractions", job.sort_extractions, len(sources["evidence"]), sends)
     extracted = extractions.get("extractions", 0) / pairs
-    gathered = steps.each("gathering subtrees", job.gather_subtrees, buckets, [job.exchange("margins")])
+    steps.each("gathering subtrees", job.gather_subtrees, buckets)
     labels = np.unique(text_keys(pa.chunked_array([[*merges, *merges.values()]], pa.string()), kind.separator))
     give = partial(job.write_given, background, merges)
     steps.total("reading the background", partial(job.look_up, labels), buckets if merges else 1, join_subtrees, give)
@@ -61,8 +61,8 @@ def mine(
     steps.total("proposals", partial(job.sieve, pairs), -(-buckets // _SIEVE_BUCKETS), np.bitwise_or, job.write_sieve)
     steps.total("counting subtrees", job.count_subtrees, searches, Totals.added, partial(job.write_totals, extracted))
     steps.each("searching the pairs", job.search_pairs, searches, [job.exchange("hits")])
-    steps.each("counting rules", job.count, buckets, [job.exchange("other-margins")])
-    counts = judge_rules(job, extracted, gathered.get("documents", 0), steps)
+    steps.each("counting rules", job.count, buckets)
+    counts = judge_rules(job, extracted, steps)
     steps.each("labelling events", job.label, len(sources["events"]))
     return counts
 
@@ -86,13 +86,8 @@ class _Tasks(RuleFiles):
     def gather_subtrees(self, bucket: int) -> TaskFiles:
         subtrees = merge_subtrees(self.exchange("kept").receive(bucket))
         rules = count_rules(self.exchange("evidence").receive(bucket))
-        margins = margins_of(rules)
-        margins = margins.append_column("origin", [np.full(len(margins), bucket, np.uint16)])
-        files = self.exchange("margins").send(bucket, margins, event_hashes(margins["key"].to_numpy())) | {
-            f"subtrees/{bucket:05}.parquet": parquet_bytes(subtrees, SUBTREES),
-            work_file("proposed", bucket): grouped_parquet_bytes([rules]),
-        }
-        return TaskFiles(files, {"documents": int(rules["n_documents"].to_numpy().sum())})
+        files = {f"subtrees/{bucket:05}.parquet": parquet_bytes(subtrees, SUBTREES)}
+        return TaskFiles(files | {work_file("proposed", bucket): grouped_parquet_bytes([rules])})
 
     def write_given(self, background: Background, merges: Mapping[str, str], merged: pa.Table) -> TaskFiles:
         """`merged` has the subtrees of the labels to merge. The background loses its rules of those."""
@@ -133,8 +128,7 @@ class _Tasks(RuleFiles):
         """Every two *event types* are tested: bare events, those whose words DCSE mostly keeps, and the analyst's."""
         catalogue = self.catalogue()
         types = Types.of(catalogue, totals.margins.sum(axis=(0, 1)), extracted)
-        chosen = text_keys(self.merges().table["as"], self.separator)
-        is_type = catalogue.is_bare | np.isin(catalogue.keys, np.concatenate([types.keys, chosen]))
+        is_type = catalogue.is_bare | np.isin(catalogue.keys, np.append(types.keys, self.merges().targets()))
         return TaskFiles({TOTALS: arrays_bytes(totals.arrays() | {"is_type": is_type})})
 
     def search_pairs(self, task: int) -> TaskFiles:
@@ -145,17 +139,15 @@ class _Tasks(RuleFiles):
         hits = pa.concat_tables(found)
         x, y = events_of(hits["cell"].to_numpy())
         files = self.exchange("hits").send(task, hits, either_way(rule_keys(keys[x], keys[y])))
-        return TaskFiles(files, {"hits": len(hits)})
+        return TaskFiles(files)
 
     def count(self, bucket: int) -> TaskFiles:
         totals, background = self.totals(), self.folder.read_table(BACKGROUND)
-        cells = count_in_rounds(self.exchange("hits").receive(bucket), totals)
+        cells = count_cells(self.exchange("hits").receive(bucket), totals)
         listed = cells_of(*(find(self.stored("keys"), background[f"{side}_key"].to_numpy()) for side in SIDES))
         candidates = cells.filter(worth_judging(cells, totals) | np.isin(cells["cell"], listed))
-        others = other_margins(pa.concat_tables(self.exchange("margins").receive(bucket)))
-        files = self.exchange("other-margins").send(bucket, others.drop_columns("origin"), others["origin"].to_numpy())
-        files[work_file("cells", bucket)] = grouped_parquet_bytes([cells])
-        return TaskFiles(files | {work_file("candidates", bucket): grouped_parquet_bytes([candidates])})
+        tables = {"cells": cells, "candidates": candidates}
+        return TaskFiles({work_file(name, bucket): grouped_parquet_bytes([table]) for name, table in tables.items()})
 
     def label(self, task: int) -> TaskFiles:
         types, merges, made = Types(**self.folder.read_arrays(TYPES_FILE)), self.merges(), TaskFiles({})

@@ -67,7 +67,7 @@ class Judge:
         columns["shares_word"] = self._each(counts, Meaning.shares_word)
         worded = pa.array(phrases(self.subtrees), pa.string()) if self.separator == WORDS else self.subtrees["event"]
         for side in SIDES:
-            rows = self._rows[counts[side]]
+            rows = self.rows[counts[side]]
             columns[f"{side}_event"] = self.subtrees["event"].take(rows)
             columns[f"{side}_phrase"] = pc.if_else(attested | rules["background"].is_valid(), worded.take(rows), None)
         columns["rule_id"] = ids = rule_ids(columns["x_event"], columns["y_event"])
@@ -131,9 +131,9 @@ class Judge:
         return table.append_column("background_q", [verdicts["background_q"]]).drop_null()
 
     @cached_property
-    def _rows(self) -> np.ndarray:
-        """For each subtree of the catalogue, its row in `subtrees`."""
-        rows = np.zeros(len(self.catalogue.keys), np.int64)
+    def rows(self) -> np.ndarray:
+        """For each subtree of the catalogue, its row in `subtrees`, or -1."""
+        rows = np.full(len(self.catalogue.keys), -1)
         rows[find(self.catalogue.keys, text_keys(self.subtrees["event"], self.separator))] = range(len(self.subtrees))
         return rows
 
@@ -142,7 +142,7 @@ class Judge:
         return list(meanings(self.subtrees).values())
 
     def _meant(self, x: np.ndarray, y: np.ndarray) -> Sequence[tuple[Meaning, Meaning]]:
-        return [(self._meanings[a], self._meanings[b]) for a, b in zip(self._rows[x], self._rows[y], strict=True)]
+        return [(self._meanings[a], self._meanings[b]) for a, b in zip(self.rows[x], self.rows[y], strict=True)]
 
     def _each(self, counts: Counts, test: Callable[[Meaning, Meaning], bool]) -> np.ndarray:
         return np.array([test(x, y) for x, y in self._meant(counts["x"], counts["y"])], bool)

@@ -1,10 +1,13 @@
 """Learning where a story forks: two events that each follow a third, and seldom both do."""
 
+from collections import defaultdict
+from itertools import combinations
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.mining.chance import binomial_tail, false_shares
+from dcse_dist.mining.chance import binomial_tail, q_among
 from dcse_dist.mining.rules import MOST_Q
 from dcse_dist.mining.scripts.links import Links
 from dcse_dist.mining.scripts.repertoire import MOST_EVENTS
@@ -44,18 +47,15 @@ def count_sequels(timelines: Timelines, wanted: np.ndarray) -> pa.Table:
 def find_forks(links: Links, counted: pa.Table) -> pa.Table:
     """Rows of `forks/`, from the sum of `count_sequels`."""
     counts = {(row["after"], row["first"], row["second"]): row["count"] for row in counted.to_pylist()}
-    singles = counted.filter((pc.field("first") == pc.field("second")) & (pc.field("first") != _ANY))
-    firsts = singles.select(["after", "first", "count"]).rename_columns({"count": "n_first"})
-    seconds = singles.select(["after", "second", "count"]).rename_columns({"count": "n_second"})
-    forks = firsts.join(seconds, "after", use_threads=False).filter(pc.field("first") < pc.field("second"))
-    forks = forks.sort_by([(name, "ascending") for name in ("after", "first", "second")])
-    after, first, second, n_first, n_second = (forks[name].to_numpy() for name in FORKS.names[:5])
-    n_after = np.array([counts[event, _ANY, _ANY] for event in after.tolist()], np.int64)
-    n_both = np.array(
-        [counts.get(key, 0) for key in zip(after.tolist(), first.tolist(), second.tolist(), strict=True)], np.int64
-    )
+    followers = defaultdict(list)
+    for after, first, second in sorted(counts):
+        followers[after] += [first] * (first == second != _ANY)
+    triples = [(after, *two) for after, own in followers.items() for two in combinations(own, 2)]
+    tallies = [
+        [counts.get(key, 0) for key in ((a, b, b), (a, c, c), (a, b, c), (a, _ANY, _ANY))] for a, b, c in triples
+    ]
+    n_first, n_second, n_both, n_after = np.array(tallies, np.int64).reshape(-1, 4).T
     shares = _RARER * n_second / n_after
-    tested, q = n_first * shares >= _FEWEST_EXPECTED, np.ones(len(forks))
-    q[tested] = false_shares((1 - binomial_tail(n_both + 1, n_first, shares))[tested] * tested.sum())
-    names = [links.events["event"].take(numbers) for numbers in (after, first, second)]
+    q = q_among(n_first * shares >= _FEWEST_EXPECTED, 1 - binomial_tail(n_both + 1, n_first, shares))
+    names = [links.events["event"].take(numbers) for numbers in np.array(triples, np.int64).reshape(-1, 3).T]
     return pa.table([*names, n_first, n_second, n_both, n_after, q], schema=FORKS).filter(q <= MOST_Q)

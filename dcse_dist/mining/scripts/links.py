@@ -34,8 +34,13 @@ class Links:
 
     @classmethod
     def of(cls, events: pa.Table, cells: pa.Table, totals: Totals) -> "Links":
-        """`cells` are the candidates. A link is tested as a rule is, and its lift is of either order."""
-        cells, bare = cells.sort_by("cell"), [not meaning.is_detailed for meaning in meanings(events).values()]
+        """`cells` are the candidates, and each event's own. A link is tested as a rule is."""
+        cells, numbers = cells.sort_by("cell"), np.arange(len(events))
+        events = events.set_column(
+            events.column_names.index("support"), "support", [counts_of(cells, numbers, numbers)["support"]]
+        )
+        cells = cells.filter(np.not_equal(*events_of(cells["cell"].to_numpy())))
+        bare = [not meaning.verb or not meaning.is_detailed for meaning in meanings(events).values()]
         order = Order.of(plain := counts_of(cells, *events_of(cells["cell"].to_numpy())))
         counts, levels = order.oriented(cells), totals.either_levels(plain["x"], plain["y"])
         lift, least_lift, _ = totals.chance.lifts(counts["either_votes"], levels)

@@ -79,12 +79,8 @@ class Timelines:
                 np.add.at(margins[:, side], (np.where(facts, FACTS, REST), numbers[rows]), 1)
         return Totals.of(margins[:, :, :-1], from_hex(self.events["group_id"])[x], facts)
 
-    def presence(self) -> pa.Table:
-        """Each `event` with each `group` that has it."""
-        table = pa.table({"event": self.numbers.ravel(), "group": np.tile(from_hex(self.events["group_id"]), 2)})
-        return table.filter(pc.field("event") >= 0).group_by(table.column_names, use_threads=False).aggregate([])
-
     def hits(self) -> pa.Table:
+        """An event's cell with itself counts the groups that have it."""
         (x, y), ids = self.near, from_hex(self.events["event_id"])
         marks = copy_marks(self.folder.read_table(self.name, ["text"])["text"], self.kind.is_text)
         cued = np.zeros(len(x), bool)
@@ -94,5 +90,8 @@ class Timelines:
             )
             pairs = pairs.filter(pc.field("cue") != TEXT)
             cued = np.isin(mix(ids[x], ids[y]), mix(from_hex(pairs["x_event_id"]), from_hex(pairs["y_event_id"])))
-        groups, facts = from_hex(self.events["group_id"])[x], self.happened[x] & self.happened[y]
-        return Pairs(groups, facts, cued, marks[x], marks[y], np.full(len(x), np.nan)).hits(*self.links)
+        groups, facts = from_hex(self.events["group_id"]), self.happened[x] & self.happened[y]
+        near = Pairs(groups[x], facts, cued, marks[x], marks[y], np.full(len(x), np.nan)).hits(*self.links)
+        rows, numbers, flags = np.nonzero(self.numbers >= 0)[1], self.numbers[self.numbers >= 0], self.happened
+        alone = Pairs(groups, flags, flags, marks, marks, np.full(len(ids), np.nan)).hits(rows, numbers, numbers)
+        return pa.concat_tables([near, alone])
