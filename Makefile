@@ -39,7 +39,7 @@ test-slow: .venv/.dev setup
 
 .venv-lowest/.ready: .venv-lowest/pyvenv.cfg .ci/lowest
 	$(PYTHON) .ci/lowest >$(@D)/constraints.txt
-	$(@D)/bin/python -m pip install --quiet --no-compile --constraint $(@D)/constraints.txt --editable '.[dev]'
+	$(@D)/bin/python -m pip install --quiet --no-compile --prefer-binary --constraint $(@D)/constraints.txt --editable '.[dev]'
 	@touch $@
 
 # The quick tests on the lowest versions that pyproject.toml allows. Some of those have no build for Python 3.13.

@@ -23,6 +23,7 @@ def jobs_run_in_process():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("dcse_dist.pipeline.run.dask_executor", executor)
+        patch.setattr("dcse_dist.pipeline.stages.parse.stop_parsers", lambda: None)  # one parser serves all jobs
         yield
 
 

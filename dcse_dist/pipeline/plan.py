@@ -112,7 +112,7 @@ def _outdated_step(
         # Half a parse may be days of work. One that found no model for its settings has nothing to lose.
         begun = earlier.finished or bool(earlier.recipe.models)
         if any(change.name in carried_over.unless for change in own):
-            return Step(stage, recipe, "redo", reason, begun, causes)
+            return Step(stage, recipe, "redo", reason, begun and bool(chosen), causes)
         shrinks = any(cause.name != _ADDED for cause in chosen)
         return Step(stage, recipe, "update", f"{reason}; {carried_over.what} are kept", begun and shrinks, causes)
     if stage.incremental and all(cause.name in (_ADDED, _LOST) for cause in chosen):

@@ -1,4 +1,4 @@
-"""What earlier releases stored: it opens, scores, resumes and upgrades without a parse."""
+"""What earlier releases stored: it opens, scores, resumes and upgrades."""
 
 import json
 import shutil
@@ -40,13 +40,8 @@ def again(dcse, flags):
     return lambda *arguments, status=0: dcse("run", *flags, *arguments, status=status)
 
 
-@pytest.fixture
-def no_parser(monkeypatch):
-    monkeypatch.setattr("dcse_dist.parsing.attempts.parse_documents", lambda *_: pytest.fail("a text was parsed again"))
-
-
-def trees(run):
-    return read_table(run, "parses").select(["doc_id", "sentence", "words", "heads"]).sort_by("doc_id")
+def words(run):
+    return read_table(run, "parses").select(["doc_id", "sentence", "words"]).sort_by("doc_id")
 
 
 def test_a_finished_run_opens_whole_and_is_not_written_to(old, dcse):
@@ -100,14 +95,14 @@ def test_runs_and_exports_score_and_answer_as_they_did(old):
     assert stamps(old) == before
 
 
-def test_a_finished_run_is_upgraded_only_when_asked_and_without_a_parse(old, again, no_parser):
+def test_a_finished_run_is_upgraded_only_when_asked(old, again):
     run = old / "finished"
-    rules, known = open_run(run).table("rules"), trees(run)
+    rules, known = open_run(run).table("rules"), words(run)
     mine = [shutil.copy(min(run.glob(f"{table}/*")), run / table / "mine.parquet") for table in ("rules", "parses")]
     assert open_run(run).table("rules") == rules
     command, before = (old / "stories", "-o", run), stamps(old)
     plan = again(*command, "--dry-run")
-    assert actions(plan)[1] != "redo" and actions(plan)[4:] == ["redo", "redo"]
+    assert actions(plan)[1:] == ["redo"] * 5
     assert "an upgrade changed the" in plan and "--overwrite" in plan
     assert "stays as it is" in again(*command)
     assert stamps(old) == before
@@ -115,19 +110,17 @@ def test_a_finished_run_is_upgraded_only_when_asked_and_without_a_parse(old, aga
     again(*command, "--overwrite")
     for file in mine:
         file.unlink()
-    assert trees(run) == known
-    assert {dict(fields)["topic"] for fields in read_table(run, "documents")["metadata"].to_pylist()} == {
-        "farm",
-        "town",
-    }
+    assert words(run) == known
+    topics = {dict(fields)["topic"] for fields in read_table(run, "documents")["metadata"].to_pylist()}
+    assert topics == {"farm", "town"}
     assert actions(again(*command, "--dry-run")) == ["keep"] * 6
 
 
-def test_it_serves_from_without_its_inputs(old, again, no_parser, tmp_path):
+def test_it_serves_from_without_its_inputs(old, again, tmp_path):
     shutil.rmtree(old / "stories")
     before = stamps(old)
     again("--from", old / "finished", "-o", tmp_path / "new")
-    assert trees(tmp_path / "new") == trees(old / "finished")
+    assert words(tmp_path / "new") == words(old / "finished")
     new = open_run(tmp_path / "new")
     assert new.table("documents") == open_run(old / "finished").table("documents")
     assert {*new.table("pairs")["x_event_id"].to_pylist()} < {*new.table("events")["event_id"].to_pylist()}
@@ -144,7 +137,7 @@ def test_an_unfinished_run_ends_as_a_new_one_does(old, again, tmp_path):
 
 
 @only("format2")
-def test_a_capped_model_scores_and_its_job_file_is_migrated(old, dcse, no_parser):
+def test_a_capped_model_scores_and_its_job_file_is_migrated(old, dcse):
     assert_scores(old, old / "capped", "scored-capped.parquet")
     assert load_job(str(old / "capped.toml")).chosen.keys() == {"objective", "vectors", "sweeps"}
     before, printed = stamps(old), dcse("run", old / "capped.toml")
@@ -167,5 +160,4 @@ def test_a_killed_upgrade_loses_nothing(old, again, flags, launcher, trap, tmp_p
         coordinator.end()
     trap.release()
     launcher.dcse(*command).succeed()
-    assert not [name for name in trap.written(old / "finished") if name.startswith("work/attempts/")]
     assert differences(old / "finished", whole) == []

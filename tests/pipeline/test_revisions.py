@@ -1,8 +1,9 @@
 """What a new setting, a new revision or a new release of a model redoes."""
 
+import json
 from dataclasses import replace
 
-from dcse_dist.pipeline.stages import pair
+from dcse_dist.pipeline.stages import pair, parse
 from dcse_dist.pipeline.stages.stage import all_stages
 from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.settings import OPTIONS, STAGES
@@ -54,3 +55,13 @@ def test_a_resume_after_an_upgrade_keeps_no_old_partition(run, corpus, reference
     run(corpus.folder, "-o", tmp_path)
     assert stamps(tmp_path, "parses") == parses and not stamps(tmp_path, "pairs").items() & pairs.items()
     assert differences(tmp_path, reference) == []
+
+
+def test_only_a_change_to_the_parser_parses_again(run, tmp_path, monkeypatch):
+    (source := tmp_path / "tale.jsonl").write_text(json.dumps({"text": "The king fell ill. He died."}))
+    command = (source, "-o", tmp_path / "run", "--until")
+    run(*command, "parse")
+    for part, action in (("resolver", "update"), ("parser", "redo")):
+        monkeypatch.setitem(parse.STAGE.revisions, part, 100)
+        plan = run(*command, "pair", "--dry-run")
+        assert actions(plan)[1] == action and "--overwrite" not in plan

@@ -8,7 +8,6 @@ import json
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ import pyarrow.compute as pc
 import scipy  # which loads its submodules when they are first used; a query seldom needs them
 
 from dcse_dist.errors import InputError
-from dcse_dist.runtime.store.folder import DamagedError, Folder
+from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import fingerprint
 from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.runtime.store.schemas import LINKS, RULES, SUBTREES
@@ -32,7 +31,6 @@ _REVISIONS_OF_1 = {
     "evaluate": ("evaluation",),
     "report": ("rules",),
 }
-_PARSERS_OF_1 = (("spacy", "rules"), ("stanza", "rules"), ("stanza", "neural"))
 _TABLES_OF_2 = {
     "read": ("documents",),
     "parse": ("parses",),
@@ -69,26 +67,13 @@ def current_settings(values: Mapping[str, Any]) -> tuple[dict[str, Any], str | N
     return kept | {"objective": "contrastive"}, notice + (f", without its {dropped}" if dropped else "")
 
 
-def current_receipt(content: Any, folder: Folder) -> Any:
-    """One of format 1 gets a recipe that equals none of today's. If it lists trees, that names their parser."""
+def current_receipt(content: Any) -> Any:
+    """One of format 1 gets a recipe that equals none of today's."""
     if "recipe" in content:
         return content
     stage = content["name"].partition("/")[0]
     recipe = {"revisions": dict.fromkeys(_REVISIONS_OF_1[stage], 1), "inputs": {"partition": content["fingerprint"]}}
-    if stage == "parse":
-        recipe |= _parser_of_1(content["notes"].get("method"), folder)
     return {name: content[name] for name in ("name", "files", "counts", "notes")} | {"recipe": recipe}
-
-
-def _parser_of_1(mark: str | None, folder: Folder) -> dict[str, Any]:
-    """The mark is a fingerprint of the settings and of the model that run.json names."""
-    with suppress(DamagedError):
-        model = folder.read_json("run.json")["parser"]
-        for parser, coreference in _PARSERS_OF_1:
-            settings = {"parser": parser, "coreference": coreference}
-            if model and fingerprint(settings, model) == mark:
-                return {"settings": settings, "models": {"parser's model": model}}
-    return {}
 
 
 def _record_from_1(content: dict[str, Any], folder: Folder) -> dict[str, Any]:

@@ -181,7 +181,7 @@ def intact_receipt(folder: Folder, name: str, recipe: Recipe | None = None) -> R
 
 def stored_receipt(folder: Folder, name: str, recipe: Recipe | None = None) -> Receipt | None:
     with suppress(DamagedError, KeyError, TypeError):
-        content = current_receipt(folder.read_json(f"{RECEIPTS}/{name}.json"), folder)
+        content = current_receipt(folder.read_json(f"{RECEIPTS}/{name}.json"))
         receipt = Receipt(**content | {"recipe": Recipe(**content["recipe"])})
         if all(map(is_inside, receipt.files)) and not (recipe and recipe.changes(receipt.recipe)):
             return receipt
