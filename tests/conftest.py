@@ -13,7 +13,7 @@ from tests.trials import trials  # noqa: F401
 def jobs_run_in_process():
     """A job that names no scheduler and no client starts no local workers, whatever `workers` says.
 
-    A test of Dask names one, asks for `local_workers`, or starts the command as a process.
+    A test of Dask names one, or starts the command as a process.
     """
 
     def executor(settings, client, progress, *details):
@@ -25,11 +25,6 @@ def jobs_run_in_process():
         patch.setattr("dcse_dist.pipeline.run.dask_executor", executor)
         patch.setattr("dcse_dist.pipeline.stages.parse.stop_parsers", lambda: None)  # one parser serves all jobs
         yield
-
-
-@pytest.fixture
-def local_workers(monkeypatch):
-    monkeypatch.setattr("dcse_dist.pipeline.run.dask_executor", dask_executor)
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,8 @@ RECIPE = Recipe({"parser": 1}, {"parser": "stanza"}, {"parser's model": MODEL}, 
 
 def test_every_setting_that_changes_a_result_belongs_to_a_stage():
     declared = {name for stage in all_stages() for name in stage.settings}
-    others = {"preset", "until", "vectors", "background", "merge"}  # the last three are known by their content
+    known_by_content = {"vectors", "background", "merge"}
+    others = {"preset", "until", "skip_unreadable", *known_by_content}
     assert sorted(declared) == sorted(
         n for n, option in OPTIONS.items() if option.group != "compute" and n not in others
     )
