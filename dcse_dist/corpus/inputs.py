@@ -73,8 +73,8 @@ def size_and_stamp(path: str) -> tuple[int, str]:
     return info["size"], " ".join(str(info[key]) for key in ("size", *keys))
 
 
-def bundle_files(files: Sequence[InputFile]) -> list[Bundle]:
-    """Small files that follow each other share a bundle.
+def bundle_files(files: Sequence[InputFile], apart: bool = False) -> list[Bundle]:
+    """Small files that follow each other share a bundle, unless they are to be kept `apart`.
 
     A bundle ends after a file with a chance in proportion to its size, drawn from its checksum. So an added file
     changes its own bundle and leaves the others alone.
@@ -82,7 +82,7 @@ def bundle_files(files: Sequence[InputFile]) -> list[Bundle]:
     runs: list[list[InputFile]] = []
     size, closed = 0, True
     for file in files:
-        small = file.size < SMALL_FILE_BYTES
+        small = file.size < SMALL_FILE_BYTES and not apart
         if closed or not small:
             runs.append([])
             size = 0

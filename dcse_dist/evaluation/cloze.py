@@ -59,7 +59,7 @@ def held_out_questions(layout: Layout, seed: int, executor: Executor) -> Questio
     if layout.test[0].split.column != "group_id":
         return None
     share = min(1 / _TEST_PAIRS_A_QUESTION, MOST_QUESTIONS / sum(part.size for part in layout.test))
-    if not layout.test[0].folder.exists("events"):  # pairs of format 1
+    if not layout.test[0].folder.exists("events"):
         return None
     (events,) = executor.reduce(partial(_gather, seed, share), layout.test, join_tables, step="cloze")
     return Questions.of(events.combine_chunks(), seed) if len(events) >= CHOICES * (CONTEXT + 1) else None

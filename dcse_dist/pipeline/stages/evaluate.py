@@ -68,7 +68,7 @@ def _test(context: StageContext, layout: Layout, output: Output) -> None:
 STAGE = Stage(
     name="evaluate",
     reads=("pair", "fit"),
-    writes=("extractions/", "predictions/", "metrics.json", f"{KEPT}/", "work/evidence/"),  # the last is format 1's
+    writes=("extractions/", "predictions/", "metrics.json", f"{KEPT}/"),
     settings=(),
     revisions={"evaluation": 7},
     function=_run,

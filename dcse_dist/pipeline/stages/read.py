@@ -19,7 +19,7 @@ from dcse_dist.pipeline.stages.log import read_log
 from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import fingerprint, to_hex
-from dcse_dist.runtime.store.partitions import Output, Receipt, Store, stored_receipt, total_counts
+from dcse_dist.runtime.store.partitions import Output, Receipt, Store, partition_names, stored_receipt, total_counts
 from dcse_dist.runtime.store.recipes import Identity, Recipe
 from dcse_dist.runtime.store.record import RunRecord
 from dcse_dist.runtime.store.schemas import DOCUMENTS
@@ -106,8 +106,11 @@ def _scan_recipe(context: StageContext) -> Recipe:
 
 
 def _bundles(context: StageContext) -> list[Bundle]:
-    catalogue = _catalogue(context.settings)
-    return bundle_files([file for file in context.files if file.path != catalogue])
+    """Documents that are taken as another run read them come in its bundles, which may be of one file each."""
+    catalogue, donor = _catalogue(context.settings), context.store.donor
+    files = [file for file in context.files if file.path != catalogue]
+    offered = set(partition_names(donor, "read") if donor and context.recipe.revisions != STAGE.revisions else ())
+    return bundle_files(files, all(f"read/{one.key}" in offered for one in bundle_files(files, apart=True)))
 
 
 def read_options(settings: Settings) -> ReadOptions:
