@@ -1,6 +1,9 @@
-"""Refit the weights of the resolver's clues on the development documents, and rewrite their file.
+"""Refit the weights of the resolver's clues, and rewrite their file.
 
-python -m tools.coreference_weights DATA_FOLDER
+The weights ship, so they are fitted only on texts whose licence allows any use: LitBank, and the genres that GUM's
+LICENSE puts under CC BY or CC BY-SA. Each document counts twice, with its gold trees and with the parser's.
+
+python -m tools.coreference_weights DATA_FOLDER [--cache FOLDER]
 """
 
 import argparse
@@ -12,7 +15,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from benchmarks.quality.coreference_data import GENRES, SPLITS, gum, litbank
+from benchmarks.quality.coreference_data import GENRES, SPLITS, litbank
+from benchmarks.quality.raw_text import parsed, with_gold_chains
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.parsing.coreference.actors import Actor
 from dcse_dist.parsing.coreference.choice import MEASURES, WEIGHTS, WEIGHTS_FILE, Option, Weights, weights_by_sort
@@ -20,15 +24,14 @@ from dcse_dist.parsing.coreference.discourse import read_discourse
 from dcse_dist.parsing.coreference.linker import Linker
 from dcse_dist.parsing.coreference.mentions import Mention
 from dcse_dist.parsing.coreference.pronouns import SORTS
-from dcse_dist.parsing.labels import to_universal
+from dcse_dist.parsing.spacy_parser.repairs import mended
 
-# None of these is tested on, so both of their halves serve.
-OTHER_GENRES = ("academic", "court", "essay", "interview", "letter", "speech", "textbook", "voyage", "whow", "vlog")
+OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 # A pronoun's weight is the sum of one that all pronouns share and one of its own sort, which is held nearer to 0.
 _SHARED_RIDGE, _OWN_RIDGE = 1.0, 2.5
 _SHARED, _PRONOUNS = "any pronoun", frozenset(SORTS.values())
-_OF_PEOPLE = ("he or she", "renaming")
-_ROUNDS = 2  # the choices that a mention meets depend on the weights that resolved the ones before it
+_OF_PEOPLE = ("he or she",)
+_ROUNDS = 3  # the choices that a mention meets depend on the weights that resolved the ones before it
 
 Choice = tuple[str, list[tuple[list[tuple[str, float]], bool]]]  # a sort; each option's clues, and if it is right
 
@@ -97,7 +100,7 @@ def fit(choices: list[Choice]) -> dict[str, dict[str, float]]:
 
 
 def refit(gum_documents: list[list[Sentence]], litbank_documents: list[list[Sentence]], rounds: int = _ROUNDS) -> None:
-    weights = WEIGHTS
+    weights = weights_by_sort({sort: {} for sort in WEIGHTS})
     for _ in range(rounds):
         choices = [choice for document in gum_documents for choice in record(document, weights, weights)]
         # LitBank marks no things, so its "it", "they" and nouns would teach that those are never things.
@@ -111,11 +114,14 @@ def refit(gum_documents: list[list[Sentence]], litbank_documents: list[list[Sent
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds gum/GUM_*.conllu.gz and litbank/*.conll.gz")
-    data = parser.parse_args().data
-    parts = [(genre, "development") for genre in GENRES]
-    parts += [(genre, split) for genre in OTHER_GENRES for split in SPLITS]
-    novels = [[to_universal(sentence) for sentence in novel] for novel in litbank(data, "development")[0]]
-    refit([document for genre, split in parts for document in gum(data, genre, split)], novels)
+    parser.add_argument("--cache", type=Path, help="as for benchmarks.quality.raw_text")
+    arguments = parser.parse_args()
+    documents = []
+    for genre in OPEN_GENRES:
+        for split in SPLITS[:1] if genre in GENRES else SPLITS:  # the figures come from the other half of `GENRES`
+            for gold, raw in parsed(arguments.data, genre, split, arguments.cache):
+                documents += [gold, with_gold_chains(list(map(mended, raw)), gold)]
+    refit(documents, litbank(arguments.data, "development")[0])
 
 
 if __name__ == "__main__":

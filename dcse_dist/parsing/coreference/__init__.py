@@ -7,7 +7,7 @@ from dcse_dist.parsing.coreference.linker import Linker
 from dcse_dist.parsing.coreference.universal import resolve_by_features
 from dcse_dist.parsing.english.detection import is_english
 
-REVISION = 3  # raise it when the same trees give other actors. Stored trees are then resolved again, not parsed.
+REVISION = 4  # raise it when the same trees give other actors. Stored trees are then resolved again, not parsed.
 
 
 def resolve(sentences: list[Sentence]) -> None:

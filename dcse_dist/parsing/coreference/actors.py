@@ -52,7 +52,6 @@ class Actor:
     last_subject: Mention | None = None
     count: int = 0
     is_sentient: bool = False
-    first_form: str = "a pronoun"  # how the first noun for it was determined
     is_often_named: bool = False
     pronoun: str = ""  # the third-person pronoun last used for it
     name: tuple[str, ...] = ()  # the longest
@@ -82,8 +81,6 @@ class Actor:
             self.pronoun = pronoun
         if mention.kind is not self.kind and mention.kind in _NARROWS_TO.get(self.kind, ()):
             self.kind = mention.kind if pronoun in ("", HE, SHE) else self.kind
-        if mention.noun and self.first_form == "a pronoun":
-            self.first_form = f"{mention.article or ('owned' if mention.possessor else 'bare')} noun"
         if mention.name:
             if len(mention.name) > len(self.name):
                 self.name = mention.name

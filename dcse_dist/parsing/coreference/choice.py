@@ -15,7 +15,7 @@ Option = tuple[Actor, list[str], tuple[float, float, float, float, float]]
 MEASURES = ("sentences back", "words back", "actors back", "salience", "mentions")
 NEW = "new"  # the clue of the option to refer to none of them
 # The fit counts "new" as right whenever the true antecedent was missed, and so overrates it.
-_RELUCTANCE = {"he or she": 1.2, "it": 0.8, "they": 0.9, "noun": 0.6, "renaming": 0.3}
+_RELUCTANCE = {"he or she": 1.0, "it": 1.0, "they": 1.0, "noun": 0.5}
 
 
 class Weights:

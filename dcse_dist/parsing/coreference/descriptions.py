@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -29,6 +30,7 @@ from dcse_dist.parsing.english.transcripts import is_label
 if TYPE_CHECKING:
     from dcse_dist.parsing.coreference.mentions import Mention
 
+_NUMBER = re.compile(r"[ #.](\d+[A-Z]?|[A-Z])$")
 NAME_PARTS = frozenset({"compound", "flat", "flat:name", "nmod:desc"})
 OF = "of "  # before a modifier that follows its noun, whatever its preposition
 
@@ -64,6 +66,12 @@ def describe(mention: Mention, sentence: Sentence, children: list[list[int]]) ->
     if modifiers:
         mention.modifiers = frozenset(modifiers)
 
+    if tag == "PROPN" and sentence.lemmas[word] in names.NUMBERED and (number := _NUMBER.search(words[word])):
+        # The parser made one word of "Employee #1", who is neither "Employee #2" nor "Coworker #1".
+        mention.noun = sentence.lemmas[word].replace("-", "")
+        mention.name, kind = (f"{mention.noun} {number[1]}",), noun_kind(mention.noun)
+        mention.kind = THING if mention.noun in names.NUMBERED_THINGS else kind if kind in HUMAN else PERSON
+        return
     if tag == "PROPN":
         for part in parts[1:]:
             parts += [child for child in children[part] if deprels[child] in NAME_PARTS]
@@ -73,6 +81,10 @@ def describe(mention: Mention, sentence: Sentence, children: list[list[int]]) ->
             mention.kind = mention.kind if mention.kind in HUMAN else PERSON
         return
     mention.noun, mention.kind = _noun(sentence.lemmas[word], sentence.xpos[word] == "NNS")
+    if mention.noun.removesuffix("+s") in reference.QUANTITIES and (counted := _counted(sentence, children, word)):
+        mention.noun, mention.kind = _noun(counted, is_plural=mention.noun not in ("one", "each"))
+        mention.article = INDEFINITE
+        return
     if tag == "NOUN" and mention.noun not in reference.ONE and not mention.noun.endswith(reference.AGED):
         return
     if age := _age(sentence, word):
@@ -92,6 +104,12 @@ def _noun(lemma: str, is_plural: bool) -> tuple[str, Kind]:
     if is_plural or noun in reference.PLURAL_PRO_FORMS:
         return noun + "+s", THINGS if kind in (THING, PLACE, AGENT) else PEOPLE
     return noun, kind
+
+
+def _counted(sentence: Sentence, children: list[list[int]], word: int) -> str:
+    """The noun of "a group of girls" or "one of the girls"; "" if there is none."""
+    nouns = (child for child in children[word] if sentence.deprels[child] == "nmod" and sentence.xpos[child] == "NNS")
+    return next((sentence.lemmas[noun] for noun in nouns if sentence.lemmas[word + 1 : word + 2] == ["of"]), "")
 
 
 def _age(sentence: Sentence, word: int) -> str:

@@ -5,22 +5,17 @@ from itertools import islice
 from dcse_dist.parsing.coreference.actors import Actor
 from dcse_dist.parsing.coreference.choice import WEIGHTS, Option
 from dcse_dist.parsing.coreference.discourse import in_order_of_resolution
+from dcse_dist.parsing.coreference.epithets import find_by_epithet, is_epithet
 from dcse_dist.parsing.coreference.mentions import Mention
 from dcse_dist.parsing.coreference.names import Names
 from dcse_dist.parsing.coreference.nouns import Nouns, new_noun_clues
-from dcse_dist.parsing.coreference.paraphrases import (
-    find_by_epithet,
-    is_epithet,
-    may_rename,
-    new_renaming_clues,
-    renaming_options,
-)
-from dcse_dist.parsing.coreference.pronouns import CAN_BE, SORTS, new_pronoun_clues, pronoun_options
+from dcse_dist.parsing.coreference.pronouns import CAN_BE, SORTS, new_pronoun_clues, one_person, pronoun_options
 from dcse_dist.parsing.coreference.quotes import Quote
 from dcse_dist.parsing.coreference.speakers import find_listeners, find_speaker, listener_so_far
 from dcse_dist.parsing.english.lexicon import (
     ANIMAL,
     ANIMATE,
+    GROUP,
     PEOPLE,
     PERSON,
     RELATIVE_PRONOUNS,
@@ -87,7 +82,7 @@ class Linker:
         pronoun = mention.pronoun
         if pronoun in (ME, WE):
             speaker = self._speaker(mention)
-            if pronoun == ME:
+            if pronoun == ME or speaker.kind is GROUP:  # a firm speaks of itself as "we"
                 return speaker
             return self._we_of.get(speaker) or self._we_of.setdefault(speaker, Actor(PEOPLE, is_participant=True))
         if pronoun == YOU:
@@ -103,7 +98,9 @@ class Linker:
         actor = self._names.find(mention) if mention.name else None
         if actor is None and (mention.article or not mention.name):
             actor = self._find_noun(mention)
-        return actor or self._find_paraphrased(mention)
+        if actor is None and not mention.name and is_epithet(mention):
+            actor = find_by_epithet(mention, reversed(self._recent[HE if mention.kind in ANIMATE else IT]))
+        return actor
 
     def _speaker(self, mention: Mention) -> Actor:
         return mention.quote.speaker if mention.quote and mention.quote.speaker else self._narrator
@@ -112,6 +109,8 @@ class Linker:
         word = mention.pronoun
         options = pronoun_options(mention, reversed(self._recent[word]))
         actor = self.choose(SORTS[word], mention, options, new_pronoun_clues(mention)) if options else None
+        if word == THEY:
+            return one_person(mention, actor, reversed(self._recent[HE])) or actor
         if actor is None and word in (HE, SHE):
             return self._personified(mention)
         return actor
@@ -134,13 +133,6 @@ class Linker:
             return self._nouns.find_character(mention)
         options = self._nouns.options(mention)
         return self.choose("noun", mention, options, new_noun_clues(mention)) if options else None
-
-    def _find_paraphrased(self, mention: Mention) -> Actor | None:
-        recent = self._recent[HE if mention.kind in ANIMATE else IT]
-        if not mention.name and is_epithet(mention):
-            return find_by_epithet(mention, reversed(recent))
-        options = renaming_options(mention, reversed(recent)) if may_rename(mention) else None
-        return self.choose("renaming", mention, options, new_renaming_clues(mention)) if options else None
 
     def _find_group(self, coordination: Mention) -> Actor:
         """The same members make the same group, and "my brother and I" are the speaker's "we"."""

@@ -27,6 +27,8 @@ _ROLES = {
     "obl:agent": "oblique",
 }
 ROLES = (*dict.fromkeys(_ROLES.values()), "other")
+_FRAMES = {"cop": "copular", "aux:pass": "passive", "obj": "transitive"}
+_CHILDREN_SEEN = 12  # keeps the work linear when a table was parsed as one flat sentence
 _NOMINAL = frozenset({"NOUN", "PROPN", "PRON"})
 _NO_MENTION = NAME_PARTS | {"expl", "fixed"}
 _JOINED_AS_PEOPLE = ANIMATE | {PEOPLE, GROUP}
@@ -53,6 +55,9 @@ class Mention:
     is_conjunct: bool = False
     preposition: str = ""
     is_sentient: bool = False  # the subject of a verb such as "think" or "ride"
+    paragraph: int = 0
+    predicate: str = ""  # the lemma of the word it depends on
+    frame: str = ""  # for a subject: whether that is "transitive", "intransitive", "passive" or "copular"
     depth: int = 0  # subordinate clauses that it is within
     members: tuple[Mention, ...] = ()  # of a coordination, which has its first member's `word`
     link: int = -1  # a coordination's "and"
@@ -62,7 +67,6 @@ class Mention:
     apposed_name: Mention | None = None  # the Jack of "her son Jack"
     subject: Mention | None = None  # of the nearest clause that has one other than this mention
     distinct: tuple[Mention, ...] = ()  # what grammar keeps apart from it
-    not_named: tuple[str, ...] = ()  # the Lucy of "she said to Lucy", for "she"
     # What the whole document shows.
     votes: Counter[str] | None = None  # the pronouns that follow its name or noun
     is_often_named: bool = False
@@ -96,6 +100,9 @@ def find_mentions(sentence: Sentence, children: list[list[int]], index: int, sta
         mention = Mention(
             index, word, start + word, _ROLES.get(deprels[head] if deprel == "conj" else deprel, "other"), head
         )
+        mention.paragraph, mention.predicate = sentence.paragraph, sentence.lemmas[head]
+        if mention.role == "subject":
+            mention.frame = _frame(sentence, children, heads[head] if deprel == "conj" else head)
         form = sentence.words[word].lower()
         if form in PRONOUNS and tag not in ("NOUN", "PROPN", "NUM"):
             pronoun = mention.pronoun = PRONOUNS[form]
@@ -116,6 +123,11 @@ def find_mentions(sentence: Sentence, children: list[list[int]], index: int, sta
     return mentions
 
 
+def _frame(sentence: Sentence, children: list[list[int]], predicate: int) -> str:
+    relations = {sentence.deprels[child] for child in children[predicate][:_CHILDREN_SEEN]}
+    return next((frame for relation, frame in _FRAMES.items() if relation in relations), "intransitive")
+
+
 def _coordinations(
     sentence: Sentence, children: list[list[int]], mentions: list[Mention], conjuncts: list[Mention]
 ) -> list[Mention]:
@@ -133,6 +145,7 @@ def _coordinations(
         first = at[word]
         whole = Mention(first.sentence, word, first.position, first.role, first.governor)
         whole.members, whole.link, whole.is_sentient = tuple(members[word]), link, first.is_sentient
+        whole.paragraph, whole.predicate, whole.frame = first.paragraph, first.predicate, first.frame
         whole.kind = THINGS if _JOINED_AS_PEOPLE.isdisjoint(member.kind for member in whole.members) else PEOPLE
         for member in whole.members:
             member.is_conjunct = True

@@ -1,6 +1,7 @@
 """The actors that "he", "she", "it" or "they" may refer to, with the clues for and against each."""
 
 from collections.abc import Iterable
+from itertools import islice
 from math import log
 
 from dcse_dist.parsing.coreference.actors import Actor
@@ -68,11 +69,16 @@ def pronoun_options(pronoun: Mention, recent: Iterable[Actor]) -> list[Option]:
             clues.append(
                 "is usually called so" if 2 * actor.votes[word] > actor.votes.total() else "is seldom called so"
             )
-        if actor.name:
-            if actor.name[-1] in pronoun.not_named or actor.name[0] in pronoun.not_named:
-                clues.append("is named in its clause")
-            if actor.is_often_named:
-                clues.append("is often named")
+        if actor.is_often_named:
+            clues.append("is often named")
+        if last.predicate == pronoun.predicate and sentences:
+            clues.append("the same verb and role" if last.role == role else "the same verb")
+        if last.paragraph != pronoun.paragraph:
+            clues.append("in an earlier paragraph")
+        if pronoun.frame:
+            clues.append(f"{pronoun.frame}: {kind}")
+            if last.frame:
+                clues.append(f"{pronoun.frame} after {last.frame}")
         if actor.is_sentient:
             clues.append("has thought or moved")
         if not sentences:
@@ -108,12 +114,35 @@ def pronoun_options(pronoun: Mention, recent: Iterable[Actor]) -> list[Option]:
 
 
 def new_pronoun_clues(pronoun: Mention) -> list[str]:
-    clues = [NEW, f"new {pronoun.role}"]
+    clues = [NEW, f"new {pronoun.frame or pronoun.role}"]
     if pronoun.quote:
         clues.append("new in a quote")
     if pronoun.is_sentient:
         clues.append("new and sentient")
     return clues
+
+
+def one_person(they: Mention, plural: Actor | None, recent: Iterable[Actor]) -> Actor | None:
+    """The one whom "they" means in "a caller gave their name", unless the likeliest `plural` is likelier.
+
+    The fit has too few such cases to learn from. Whoever is "he" or "she" anywhere in the document is not "they".
+    """
+    if plural and plural.kind is THINGS and not (they.is_sentient or they.frame == "transitive"):
+        return None
+    near = [actor for actor in islice(recent, 3) if they.sentence - actor.last.sentence <= 1 + (actor.pronoun == THEY)]
+    excluded = [other.actor for other in they.distinct]
+    for actor in near:
+        last = actor.last
+        is_sexed = actor.pronoun in _SEX or (actor.votes and actor.votes.keys() & _SEX)
+        if actor.kind not in (PERSON, NAME, AGENT) or actor in excluded or last.quote is not they.quote:
+            continue
+        if plural and plural.kind is not THINGS and plural.last.sentence >= last.sentence - 1:
+            return None
+        is_bound = they.subject is not None and they.subject.actor is actor and they.role == "possessor"
+        is_alone = len(near) == 1 and last.role == "subject" and they.role == "subject"
+        if actor.pronoun == THEY or (is_bound and actor.pronoun not in _SEX) or (is_alone and not is_sexed):
+            return actor
+    return None
 
 
 def _antecedent_clues(last: Mention) -> list[str]:

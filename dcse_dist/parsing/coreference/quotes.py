@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from dcse_dist.corpus.document import Sentence
+from dcse_dist.parsing.coreference.dashes import speeches_after_dashes
 
 if TYPE_CHECKING:
     from dcse_dist.parsing.coreference.actors import Actor
@@ -40,6 +41,17 @@ class Quote:
 
 def find_quotes(sentences: Sequence[Sentence]) -> list[Quote]:
     """The outermost quotations that hold speech, in order."""
+    quotes = _between_marks(sentences)
+    if dashed := speeches_after_dashes(sentences):
+        paragraphs = {speech.paragraph for speech in dashed}
+        quotes = [quote for quote in quotes if quote.paragraph not in paragraphs]
+        quotes = sorted(quotes + [Quote(*speech) for speech in dashed], key=lambda quote: quote.start)
+    for previous, quote in pairwise(quotes):
+        quote.previous = previous
+    return quotes
+
+
+def _between_marks(sentences: Sequence[Sentence]) -> list[Quote]:
     quotes: list[Quote] = []
     current: Quote | None = None
     strokes = start = paragraph_start = 0
@@ -79,8 +91,6 @@ def find_quotes(sentences: Sequence[Sentence]) -> list[Quote]:
     if current:
         current.end = start
         quotes.append(current)
-    for previous, quote in pairwise(quotes):
-        quote.previous = previous
     return quotes
 
 

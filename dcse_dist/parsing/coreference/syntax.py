@@ -37,8 +37,6 @@ def connect(sentence: Sentence, children: list[list[int]], mentions: list[Mentio
         relative_clause = _climb(sentence, subjects, mention)
         if mention.members:
             continue
-        if mention.name and (above := mention.subject) and _commands(sentence, above, mention):
-            above.not_named += mention.name[-1:]
         if deprel == "nmod:poss" and head in at:
             at[head].possessor = mention
 
@@ -109,14 +107,6 @@ def _co_arguments(
         ):
             found.append(subject)
     return tuple(found)
-
-
-def _commands(sentence: Sentence, subject: Mention, name: Mention) -> bool:
-    """Whether a pronoun stands over a name as in "she said to Lucy", and so is someone else."""
-    if not subject.pronoun or subject.word > name.word or subject.depth != name.depth:
-        return False
-    is_below = name.governor >= 0 and subject.governor in (name.governor, sentence.heads[name.governor])
-    return is_below and name.role != "other" and len(subject.not_named) < _SIBLINGS_SEEN
 
 
 def _may_reflect(reflexive: Mention, subject: Mention) -> bool:

@@ -36,7 +36,7 @@ PRONOUNS = {
         "he": "he him his himself",
         "she": "she her hers herself",
         "it": "it its itself",
-        "they": "they them their theirs themselves 'em ’em",
+        "they": "they them their theirs themself themselves 'em ’em",
         "i": "i me my mine myself",
         "we": "we us our ours ourselves 's ’s",
         "you": "you your yours yourself yourselves thou thee thy thine thyself ye",

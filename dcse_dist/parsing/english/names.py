@@ -41,12 +41,13 @@ DATES = words("""
     september october november december jan feb aug sept oct nov dec christmas
 """)
 # Reports tell these apart by a number or a letter: "Employee #1", "Patient A", "Vehicle 2".
-NUMBERED = words("""
-    agent aircraft applicant boy car child claimant client co-worker complainant contractor coworker customer cyclist
-    defendant detainee doctor driver employee employer firefighter foreman girl individual informant inmate interviewee
-    juror laborer man nurse officer operator participant passenger patient pedestrian person pilot plaintiff player
-    prisoner resident respondent soldier staff student subject supervisor suspect teacher technician truck unit vehicle
-    victim volunteer witness woman worker
+NUMBERED_THINGS = words("aircraft car truck unit vehicle")
+NUMBERED = NUMBERED_THINGS | words("""
+    agent applicant boy child claimant client co-worker complainant contractor coworker customer cyclist defendant
+    detainee doctor driver employee employer firefighter foreman girl individual informant inmate interviewee juror
+    laborer man nurse officer operator participant passenger patient pedestrian person pilot plaintiff player prisoner
+    resident respondent soldier staff student subject supervisor suspect teacher technician victim volunteer witness
+    woman worker
 """)
 SURNAMES = words("baker barber bishop butler carpenter cook fisher hunter miller shepherd smith weaver")
 PEOPLES_ENDINGS = ("ans", "ats", "ers", "ese", "is", "ists")  # or else "Edwards" is plural whenever it is tagged so

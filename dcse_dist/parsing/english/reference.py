@@ -15,6 +15,10 @@ PRO_FORMS = RELATIVE_PRONOUNS | words("""
     whatever
 """)
 PLURAL_PRO_FORMS = words("all both few many several these those three two")
+QUANTITIES = words("""
+    bunch couple dozen each handful hundred lot majority many million most number one pair series several some thousand
+    three two
+""")
 ONE = words("one other")  # "the little one", "the other"
 
 # A noun's form is that of its determiner; any that is not here makes it INDEFINITE.
@@ -94,12 +98,10 @@ SENTIENT_VERBS = SPEECH_VERBS | words("""
 """)
 
 # With these, "it" refers to nothing.
-WEATHER = words("drizzle hail rain sleet snow thunder")
-WEATHER_AND_TIME = WEATHER | words("""
-    afternoon autumn cloudy dark dawn day daylight dusk early evening foggy late midnight morning night noon
-    o'clock raining rainy snowing spring stormy summer sunny time windy winter
+WEATHER_AND_TIME = words("""
+    afternoon autumn cloudy dark dawn day daylight drizzle dusk early evening foggy hail late midnight morning night
+    noon o'clock rain raining rainy sleet snow snowing spring stormy summer sunny thunder time windy winter
 """)
-WEATHER_ALONE = words("blow freeze lighten pour storm")  # when they have no object
 TIMES = WEATHER_AND_TIME | words("century hour minute moment month today week year yesterday")
 # These pass their subject on: "it began to snow", "it grew dark".
 PASSING_VERBS = words("""
@@ -109,12 +111,9 @@ PASSING_VERBS = words("""
 RAISING_VERBS = words("""
     appear befall chance come dawn emerge feel follow happen look matter occur seem sound transpire turn
 """)
-COSTING_VERBS = words("cost do help hurt make need pay require take")
-FEELING_VERBS = words("""
-    alarm amaze amuse anger annoy astonish bother comfort concern delight depress disappoint distress disturb
-    embarrass frighten gladden grieve hit hurt irritate pain please puzzle sadden scare shock strike surprise
-    trouble upset vex worry
+AFFECTING_VERBS = words("""
+    alarm amaze amuse anger annoy astonish bother comfort concern cost delight depress disappoint distress disturb do
+    embarrass frighten grieve help hurt irritate make pain pay please puzzle require sadden scare shock strike surprise
+    take trouble upset vex worry
 """)
-JUDGING_VERBS = words("believe consider deem feel find judge make think")  # "found it hard to"
 CLAUSE_LINKS = words("for if that though to whether")
-AS = "as"
