@@ -9,7 +9,14 @@ from dcse_dist.parsing.coreference.epithets import find_by_epithet, is_epithet
 from dcse_dist.parsing.coreference.mentions import Mention
 from dcse_dist.parsing.coreference.names import Names
 from dcse_dist.parsing.coreference.nouns import Nouns, new_noun_clues
-from dcse_dist.parsing.coreference.pronouns import CAN_BE, SORTS, new_pronoun_clues, one_person, pronoun_options
+from dcse_dist.parsing.coreference.pronouns import (
+    CAN_BE,
+    SORTS,
+    acting_firm,
+    new_pronoun_clues,
+    one_person,
+    pronoun_options,
+)
 from dcse_dist.parsing.coreference.quotes import Quote
 from dcse_dist.parsing.coreference.speakers import find_listeners, find_speaker, listener_so_far
 from dcse_dist.parsing.english.lexicon import (
@@ -108,6 +115,8 @@ class Linker:
     def _find_pronoun(self, mention: Mention) -> Actor | None:
         word = mention.pronoun
         options = pronoun_options(mention, reversed(self._recent[word]))
+        if word == IT and (firm := acting_firm(mention, options)):
+            return firm
         actor = self.choose(SORTS[word], mention, options, new_pronoun_clues(mention)) if options else None
         if word == THEY:
             return one_person(mention, actor, reversed(self._recent[HE])) or actor

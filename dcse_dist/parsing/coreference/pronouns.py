@@ -122,6 +122,16 @@ def new_pronoun_clues(pronoun: Mention) -> list[str]:
     return clues
 
 
+def acting_firm(it: Mention, options: list[Option]) -> Actor | None:
+    """The firm of "Acme said it had lost" and "Acme grew. It expects more". The fit sees too little business news."""
+    teller = it.subject.actor if it.subject and it.subject.is_sentient else None
+    for actor, _, _ in options if it.role == "subject" and it.quote is None else ():
+        is_near = actor.last_subject is not None and it.sentence - actor.last_subject.sentence <= 1
+        if actor.kind in (GROUP, NAME) and not actor.hint and (actor is teller or (it.is_sentient and is_near)):
+            return actor
+    return None
+
+
 def one_person(they: Mention, plural: Actor | None, recent: Iterable[Actor]) -> Actor | None:
     """The one whom "they" means in "a caller gave their name", unless the likeliest `plural` is likelier.
 
