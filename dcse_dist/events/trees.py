@@ -190,7 +190,8 @@ def _is_particle(syntax: Syntax, word: int) -> bool:
     if relation != "advmod" or not syntax.english:
         return relation == "compound:prt"
     head = syntax.heads[word]
-    return syntax.lemmas[word] in PARTICLES and syntax.is_verb(head) and word - head < 6
+    is_near = 0 < word - head < 6 and syntax.words[word - 1] != "right"  # "right away"
+    return is_near and syntax.lemmas[word] in PARTICLES and syntax.is_verb(head)
 
 
 def _is_reflexive(syntax: Syntax, word: int) -> bool:
@@ -234,7 +235,8 @@ def _takes_clause(syntax: Syntax, verb: int) -> bool:
     complement = syntax.child(verb, "ccomp")
     if complement is None or complement < verb or not syntax.english or syntax.upos[verb] != "VERB":
         return False
-    return syntax.lemmas[verb] not in INTRANSITIVE and syntax.child(verb, "obj", "xcomp") is None
+    takes_object = syntax.lemmas[verb] not in INTRANSITIVE or syntax.lemmas[verb] in ("confess", "decide")
+    return takes_object and syntax.child(verb, "obj", "xcomp") is None
 
 
 def _complete(syntax: Syntax, root: int, tree: Tree, node: dict[int, int], mask: Mask | None, particle: bool) -> None:

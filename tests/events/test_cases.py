@@ -14,9 +14,8 @@ from tests.events.trees import events_of, sentence
 
 # The parser or the resolver gets these wrong.
 MISPARSED = (
-    "The police chased and arrested", "The engine failed", "The lecture bored", "Cut the hay", "Called the plumber",
-    "Pt fell", "Snowed heavily", "Washed the car", "Stephen came", "— Where is", "A customer left", "Someone broke",
-    "The caller", "Alex packed", "A student lost", '"We recalled',
+    "The engine failed", "The lecture bored", "Cut the hay", "Called the plumber", "Pt fell", "Snowed heavily",
+    "Washed the car", "The police chased and arrested",
 )  # fmt: skip
 READABLE = {
     "He laid down his knife and fork. He rose.": ["X lay down", "X rise"],

@@ -46,7 +46,7 @@ BOUND_PREPOSITIONS = _pairs(
         "on": "bank base concentrate count depend embark focus insist rely",
         "through": "go",
         "to": "amount attend belong contribute get lead point refer relate resort see stick",
-        "upon": "call come depend prevail rely",
+        "upon": "call chance come depend prevail rely stumble",
         "with": "compare comply cope deal do part",
     }
 )
