@@ -3,7 +3,7 @@
 import json
 import textwrap
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,11 @@ from dcse_dist.cli.script import step_lines
 from dcse_dist.cli.summary import print_aucs
 from dcse_dist.cli.terminal import printable
 from dcse_dist.errors import DcseError, InputError
-from dcse_dist.events.english.stopwords import STOP_WORDS
 from dcse_dist.example import PAIRS, run_example
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.prepare import prepare
 from dcse_dist.pipeline.run import run_job
+from dcse_dist.results.evidence.examples import sample_extractions
 from dcse_dist.results.query import query
 from dcse_dist.results.script import script
 from dcse_dist.runtime.progress import Progress
@@ -26,12 +26,10 @@ from dcse_dist.runtime.store.cache import cache_folder, files_checksum, fill_onc
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import record_to_continue
 from dcse_dist.runtime.store.schemas import SIDES
-from dcse_dist.runtime.store.tables import read_table
 
-SHOWN = 6
+SHOWN = 4
 BUILT_IN, _SEED = "builtin:fiction", "he knocked at the door"
 _QUESTION = "he was arrested"
-_LONGEST_SENTENCE, _LONGEST_EVENT, _FARTHEST = 180, 5, 2  # characters, words, sentences
 
 
 def main(arguments: Namespace) -> None:
@@ -45,9 +43,8 @@ def main(arguments: Namespace) -> None:
     _print_example(progress.log)
     print("2. All six stages, on the 300 news articles that come with gensim\n", flush=True)
     run_job(prepared, progress, overwrite=True)  # an earlier demo may have had other defaults
-    extractions = read_table(folder, "extractions").to_pylist()
-    print(f"\nSome of the {len(extractions):,} sentence pairs found, and what was kept. X is the protagonist.\n")
-    for row in choose_extractions(extractions):
+    print("\nSome of the pairs of events that were found, and what was kept. X is the actor whom they share.\n")
+    for row in sample_extractions(folder, SHOWN)[0]:
         for side in SIDES:
             print(textwrap.fill(printable(row[f"{side}_text"]), 100, initial_indent="  ", subsequent_indent="    "))
         print(f"  kept:  {printable(row['x_event'])} -> {printable(row['y_event'])}\n")
@@ -61,37 +58,6 @@ def main(arguments: Namespace) -> None:
     question: dict[str, Any] = {"top": 3, "min_documents": None, "examples": 1, "where": {}, "actor": None}
     print("\n".join(lines(query(folder, None, [_QUESTION], preceding=False, **question, log=progress.log), False)))
     print("\nFor your own texts:\n\n  dcse run FOLDER -o runs/mine")
-
-
-def choose_extractions(extractions: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The best-scoring readable ones, each from another document and with words not shown before."""
-    chosen: list[dict[str, Any]] = []
-    words: set[str] = set()
-    for row in sorted(filter(_is_readable, extractions), key=lambda row: (-row["score"], row["pair_id"])):
-        own = _content_words(row["x_event"]) | _content_words(row["y_event"])
-        if not own & words and all(row["group_id"] != other["group_id"] for other in chosen):
-            chosen.append(row)
-            words |= own
-    return chosen[:SHOWN]
-
-
-def _is_readable(row: dict[str, Any]) -> bool:
-    """Two nearby sentences that stand alone, with short events of plain words.
-
-    A word on both sides would score high and teach nothing.
-    """
-    x, y = _content_words(row["x_event"]), _content_words(row["y_event"])
-    texts, events = ([row[f"{side}_{name}"] for side in SIDES] for name in ("text", "event"))
-    return (
-        bool(x and y and not x & y)
-        and 0 < row["y_sentence"] - row["x_sentence"] <= _FARTHEST
-        and all(len(text) <= _LONGEST_SENTENCE and '"' not in text for text in texts)
-        and all(len(words) <= _LONGEST_EVENT and all(map(str.isalpha, words)) for words in map(str.split, events))
-    )
-
-
-def _content_words(event: str) -> set[str]:
-    return set(event.lower().split()) - STOP_WORDS
 
 
 def _print_example(log: Callable[[str], None]) -> None:

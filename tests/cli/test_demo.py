@@ -5,7 +5,7 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
-from dcse_dist.cli.demo import SHOWN, choose_extractions
+from dcse_dist.cli.demo import SHOWN
 
 
 def demo(folder):
@@ -37,23 +37,3 @@ def test_the_demo_shows_its_own_extractions_runs_again_and_spares_another_run(tm
     assert refused.returncode == 2
     assert "holds another run" in refused.stderr
     assert json.loads((tmp_path / "run.json").read_text()) == record
-
-
-def test_the_choice_takes_the_best_that_are_readable_and_unlike_each_other():
-    def row(score, x_event, y_event, **changes):
-        usual = {"pair_id": str(score), "group_id": str(score), "x_sentence": 3, "y_sentence": 4}
-        return (
-            usual | {"score": score, "x_event": x_event, "y_event": y_event, "x_text": "A.", "y_text": "B."} | changes
-        )
-
-    rows = [
-        row(1, "X sow", "X reap"),
-        row(2, "X row", "X land", group_id="4"),
-        row(3, "X sail", "X drown"),
-        row(4, "X sail", "X arrive"),
-        row(5, "X win", "X win race"),
-        row(6, "X have", "X leave"),
-        row(7, "X eat", "X drink", y_sentence=3),
-        row(8, "X hunt", "X kill", x_text="Long. " * 50),
-    ]
-    assert [found["score"] for found in choose_extractions(rows)] == [4, 1]

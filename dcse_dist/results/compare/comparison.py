@@ -22,7 +22,7 @@ from dcse_dist.results.selection import Facet, Facets, Selection, by_key
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import from_hex, mix
 from dcse_dist.runtime.store.schemas import SIDES
-from dcse_dist.runtime.store.tables import event_labels, partitions, require_table, rows_with
+from dcse_dist.runtime.store.tables import event_labels, partitions, read_rules, require_table
 
 EVENT, RULE = "event", "rule"
 COMPARISON = pa.schema(
@@ -33,7 +33,7 @@ COMPARISON = pa.schema(
     | dict.fromkeys(("n_mentions", "other_mentions"), pa.int64())
 )
 _PLACE = ["doc_id", "group_id", "chain"]
-_OF_A_MATCH = ["rule_id", "x_event", "y_event", "x_event_id", "y_event_id"]
+_OF_A_MATCH = ["rule_id", "x_event", "y_event", "x_status", "y_status"]
 _SUMS = [("count", "sum"), ("all", "sum")]
 _OTHERS = "\0others"
 _MOST_HELD = 2**21  # counts of an item in a group, before those of finished groups are added up
@@ -92,34 +92,21 @@ def contrast(folder: Folder, files: Sequence[str], facet: Facet, selection: Sele
 
 
 def _phrases(folder: Folder, files: Sequence[str], items: Sequence[_Item]) -> list[str]:
-    """From the first event, or match of a rule, that has each. Only a rule with an order says "then"."""
-    ids, found = {rule_id for _, rule_id in items if rule_id}, dict[_Item, str]()
-    kinds = (rows_with(folder, name, "rule_id", ids, ["rule_id", "kind"]) for name in partitions(folder, "rules"))
-    ordered = {row["rule_id"] for rules in kinds for row in rules.to_pylist() if row["kind"] == SEQUENCE}
-    for name in takewhile(lambda _: len(found) < len(set(items)), files):
-        events, lacking = labelled_events(folder, name, ["event_id"]), [item for item in items if item not in found]
-        for row in _firsts(events, "label", [event for event, rule_id in lacking if not rule_id]):
+    """Only a rule with an order says "then". The output of `apply` has no rules, so there they stay labels."""
+    found, ids = dict[_Item, str](), {rule_id for _, rule_id in items if rule_id}
+    for name in partitions(folder, "rules"):
+        places = pc.is_in(folder.read_table(name, ["rule_id"])["rule_id"], pa.array(ids, pa.string()))
+        for rule in read_rules(folder, name, np.flatnonzero(places)).to_pylist():
+            link = ", then " if rule["kind"] == SEQUENCE else ", and "
+            text = link.join(rule[f"{side}_phrase"] or rule[f"{side}_event"] for side in SIDES)
+            found[f"{rule['x_event']} -> {rule['y_event']}", rule["rule_id"]] = text
+    lacking = {event for event, rule_id in items if not rule_id}
+    for name in takewhile(lambda _: lacking, files):
+        places = pc.index_in(pa.array(lacking, pa.string()), event_labels(folder, name).combine_chunks()).drop_null()
+        for row in labelled_events(folder, name, [], np.sort(places)).to_pylist():
             found[row["label"], None] = phrase_of(row, row["label"])
-        matches = folder.read_table(f"matches/{posixpath.basename(name)}", _OF_A_MATCH)
-        rules = _firsts(matches, "rule_id", [rule_id for _, rule_id in lacking if rule_id])
-        sides = {
-            row["event_id"]: row
-            for row in _firsts(events, "event_id", [r[f"{s}_event_id"] for r in rules for s in SIDES])
-        }
-        for rule in rules:
-            both = [(sides.get(rule[f"{side}_event_id"]), rule[f"{side}_event"]) for side in SIDES]
-            link = ", then " if rule["rule_id"] in ordered else ", and "
-            key = f"{rule['x_event']} -> {rule['y_event']}", rule["rule_id"]
-            found[key] = link.join(
-                phrase_of(row, label) if row and row["verb"] in label else label for row, label in both
-            )
-    return [found.get(item, item[0]) for item in items]
-
-
-def _firsts(rows: pa.Table, key: str, values: Sequence[str]) -> list[dict]:
-    return list(
-        rows.take(pc.index_in(pa.array(values, pa.string()), rows[key].combine_chunks()).drop_null()).to_pylist()
-    )
+            lacking.remove(row["label"])
+    return [found.get(item, item[0].replace(" -> ", ", and ")) for item in items]
 
 
 def _tallies(
@@ -144,7 +131,7 @@ def _occurrences(folder: Folder, name: str) -> Iterator[pa.Table]:
     events = folder.read_table(name, [*_PLACE, "status"]).append_column("event", event_labels(folder, name))
     events = events.append_column("count", [happened(events["status"])]).filter(events["event"].is_valid())
     yield events.append_column("rule_id", pa.nulls(len(events), pa.string()))
-    rules = folder.read_table(f"matches/{posixpath.basename(name)}", [*_PLACE, *_OF_A_MATCH, "x_status", "y_status"])
+    rules = folder.read_table(f"matches/{posixpath.basename(name)}", [*_PLACE, *_OF_A_MATCH])
     rules = rules.append_column("count", [happened(rules["x_status"]) & happened(rules["y_status"])])
     yield rules.append_column("event", pc.binary_join_element_wise(rules["x_event"], rules["y_event"], " -> "))
 
