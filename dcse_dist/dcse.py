@@ -124,8 +124,8 @@ class DCSE:
                 for shard in training.shards
             )
             model = Model.load(dict(fit.model.files()).__getitem__).on_common_axes()
-        if training.coverage < estimator.GOOD_COVERAGE:
-            warnings.warn(f"only {training.coverage:.1%} of the words or labels have a vector", stacklevel=2)
+        if (coverage := fit.metrics["vector_coverage"]) < estimator.GOOD_COVERAGE:
+            warnings.warn(f"only {coverage:.1%} of the words or labels have a vector", stacklevel=2)
         self._fitted = _Fitted(settings, fit, model, function, pairs, extracted)
         self.items_, self.extractions_ = given.items, _table(given, pairs, extracted)
         self.trace_ = pa.Table.from_pylist(fit.trace, TRACE)

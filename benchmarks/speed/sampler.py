@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from dcse_dist.model.sampler.half_sweep import MoveSettings, Part, Request, half_sweep
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import trees
@@ -16,7 +17,6 @@ from dcse_dist.model.items.forest import Forest
 from dcse_dist.model.objectives.hsic import Hsic
 from dcse_dist.model.sampler import coordinator, serial
 from dcse_dist.model.sampler.coordinator import State, Sum
-from dcse_dist.model.sampler.half_sweep import MoveSettings, Part, Request, half_sweep
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import SHARD_PAIRS
 

@@ -16,7 +16,9 @@ from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.features.whitening import Whitening
 from dcse_dist.model.fitted import Model
 from dcse_dist.model.items import kind_of
-from dcse_dist.model.objectives import objective_named
+from dcse_dist.model.objectives.contrastive import Contrastive
+from dcse_dist.model.objectives.hsic import Hsic
+from dcse_dist.model.sampler import coordinator
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import Pairs, Shard, encode
 from dcse_dist.model.training import Training
@@ -24,6 +26,7 @@ from dcse_dist.model.workspace import Loader, Workspace
 from dcse_dist.settings import Settings
 
 GOOD_COVERAGE = 0.8
+OBJECTIVES: dict[str, Any] = {"contrastive": Contrastive, "hsic": Hsic}
 
 
 @dataclass(frozen=True)
@@ -53,28 +56,19 @@ def prepare(pairs: Sequence[Pairs], vectors: Vectors | None, settings: FitSettin
         f"content words. The {kernel.name} kernel's factorization has rank {mapping.rank} and residual "
         f"{mapping.residual:.3f}."
     )
-    encoded = workspace.keep_each("shard", {}, partial(encode, shared), pairs)
-    return Training(
-        settings=settings,
-        workspace=workspace,
-        shards=[Shard(number, *parts, shared) for number, parts in enumerate(zip(pairs, encoded, strict=True))],
-        vectors=vectors,
-        words=found["words"]["word"].combine_chunks(),
-        counts=found["words"]["count"].to_numpy(),
-        coverage=coverage,
-        whitening=Whitening(np.array(found["whitening_mean"]), np.array(found["whitening"])),
-        role_weight=float(found["role_weight"]),
-        mapping=mapping,
-        pivot_words=found["pivot_words"]["word"].to_pylist() if "pivot_words" in found else None,
-        sample=found["sample"],
-    )
+    encoded = workspace.keep_each("shard", {}, partial(encode, settings.items, shared), pairs)
+    shards = [Shard(number, settings.items, pairs[number], arrays, shared) for number, arrays in enumerate(encoded)]
+    whitening = Whitening(np.array(found["whitening_mean"]), np.array(found["whitening"]))
+    return Training(settings, workspace, shards, shared, vectors, whitening, mapping)
 
 
 def fit(training: Training, protagonist: str = Settings.protagonist, parser: Mapping[str, str] | None = None) -> Fit:
     """`protagonist` and `parser` say how the pairs were made from text, so that the model's users make theirs alike."""
-    settings, vectors = training.settings, training.vectors
-    whole_moment = training.whole_moment  # first, so that a resumed fit keeps its parts in the same order
-    fitted = objective_named(settings.objective).fit(training)
+    settings, vectors, found = training.settings, training.vectors, training.factorization()
+    whole = training.whole  # first, so that a resumed fit keeps its parts in the same order
+    objective = OBJECTIVES[settings.objective](training)
+    state, trace = coordinator.run(objective, training.workspace, settings.sweeps)
+    fitted = objective.result(state, trace)
     mismatched, mapping = _mismatch(training.sample), training.mapping
     model = Model(
         settings=settings,
@@ -82,8 +76,8 @@ def fit(training: Training, protagonist: str = Settings.protagonist, parser: Map
         role_weight=training.role_weight,
         mapping=mapping,
         scorer=fitted.scorer,
-        whole_moment=whole_moment,
-        whole_means=training.whole_means,
+        whole_moment=whole.cross,
+        whole_means=whole.means,
         spectrum=fitted.spectrum,
         mismatched=np.sort(fitted.scorer.score(mismatched, training.encode(mismatched)).score),
         stop_words=sorted(kind_of(settings.items).stop_words),
@@ -91,15 +85,15 @@ def fit(training: Training, protagonist: str = Settings.protagonist, parser: Map
         vectors=vectors.identity,
         own_vectors=vectors if isinstance(vectors, LabelVectors) else None,
         parser=dict(parser or {}),
-        pivot_words=training.pivot_words,
+        pivot_words=found["pivot_words"]["word"].to_pylist() if "pivot_words" in found else None,
     )
-    last = fitted.trace[-1]
+    last = trace[-1]
     counts = {"training pairs": training.size, "shards": len(training.shards), "sweeps": last["sweep"]}
     metrics = {
         "training_pairs": training.size,
         "hsic": last["hsic"],
         "top_share": last["top_share"],
-        "vector_coverage": training.coverage,
+        "vector_coverage": float(found["coverage"]),
         "factorization": {
             "kernel": mapping.kernel.name,
             "bandwidth": None if mapping.kernel.name == "cosine" else mapping.kernel.bandwidth,
@@ -107,7 +101,7 @@ def fit(training: Training, protagonist: str = Settings.protagonist, parser: Map
             "residual": mapping.residual,
         },
     }
-    return Fit(model, fitted.trace, fitted.masks, counts, metrics)
+    return Fit(model, trace, fitted.masks, counts, metrics)
 
 
 def _mismatch(pairs: pa.Table) -> pa.Table:

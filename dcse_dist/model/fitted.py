@@ -16,8 +16,9 @@ from dcse_dist.model.features.subtree_features import Encoded
 from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.features.vocabulary import Vocabulary, count_words
 from dcse_dist.model.features.whitening import Whitening
-from dcse_dist.model.objectives.contrastive.scorer import SumScorer
+from dcse_dist.model.items import kind_of
 from dcse_dist.model.sampler.field_scorer import FieldScorer
+from dcse_dist.model.sampler.sum_scorer import SumScorer
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.training import Scorer
 from dcse_dist.runtime.store.folder import array_bytes, checksum, json_bytes
@@ -52,7 +53,8 @@ class Model:
         return Vocabulary.look_up(count_words([pairs])["word"].combine_chunks(), vectors, self.stop_words)
 
     def encode(self, pairs: pa.Table, vocabulary: Vocabulary) -> Encoded:
-        return Encoded.of(pairs, vocabulary.words, vocabulary.embed(self.whitening, self.role_weight), self.mapping)
+        vectors = vocabulary.embed(self.whitening, self.role_weight)
+        return Encoded.of(kind_of(self.settings.items), pairs, vocabulary.words, vectors, self.mapping)
 
     def percentiles(self, scores: np.ndarray) -> np.ndarray:
         below = sum(np.searchsorted(self.mismatched, scores, side) for side in ("left", "right"))

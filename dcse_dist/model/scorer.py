@@ -9,8 +9,8 @@ from dcse_dist.model.features.kernel import unit_rows
 from dcse_dist.model.features.subtree_features import Encoded, phsic
 from dcse_dist.model.features.vocabulary import Vocabulary, whole_sums
 from dcse_dist.model.fitted import Model
-from dcse_dist.model.items import kind_of
-from dcse_dist.model.objectives.contrastive.scorer import SumScorer
+from dcse_dist.model.items.forest import HOLLOW, nodes_kept
+from dcse_dist.model.sampler.sum_scorer import SumScorer
 from dcse_dist.runtime.store.schemas import SIDES
 
 # What `extract_pairs` reads of a pairs table.
@@ -65,8 +65,8 @@ def extract_pairs(
     """
     scores, columns = model.scorer.score(pairs, encoded, masks), {}
     for side, forest, mask in zip(SIDES, encoded.forests, scores.masks, strict=True):
-        chosen = forest.nodes_kept(mask & forest.content)
-        columns[f"{side}_event"], columns[f"{side}_kept"] = kind_of(model.settings.items).write(pairs, side, chosen)
+        chosen = nodes_kept(forest.offsets, mask) & (forest.words != HOLLOW)
+        columns[f"{side}_event"], columns[f"{side}_kept"] = encoded.kind.write(pairs, side, chosen)
         columns[f"{side}_words_kept"] = forest.words_kept(mask)
         columns[f"{side}_words_in_all"] = forest.words_kept(forest.content)
     return pa.table(columns | {"score": scores.score, "kept_score": scores.kept_score})

@@ -34,7 +34,8 @@ class FitSettings:
     # Of `contrastive`. docs/method.md has its equation.
     contrastive_word_cost: float = 0.35  # unless `word_cost` is given: in standard deviations of the scores
     member_cost: float = 0.8  # the same for a set, most of whose members have nothing to do with each other
-    prior_cost: float = 0.0  # of a word in the sum. At 0, all subtrees of a tree are as likely as each other.
+    completeness: float = 3.0  # in the same units: see `EventPrior`
+    recurrence: float = 0.1
     temperature: float = 2.0  # of the sum
     argument_weight: float = 1.4  # of an argument's vector, over the square root of their number
     root_damping: float = 0.35  # a root's vector is weighted by the tree's size to minus this power
@@ -42,7 +43,6 @@ class FitSettings:
     turning_planes: int = 7  # two dimensions each, whose product changes its sign with the order
     row_count: int = 10  # how often a word or subtree must occur to get a learnt row
     most_rows: int = 16_384
-    learn_likeness: bool = True
     batch_pairs: int = 4  # each x is mismatched with the other y's of its batch
     near_mismatches: bool = True  # for half of the pairs, one of them is from its own group
     order_weight: float = 0.25  # of a pair's contrast with its reverse

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 
 from dcse_dist.model.features.subtree_features import Encoded, Space
 from dcse_dist.model.features.vocabulary import TREE_COLUMNS, build_forests, count_words
-from dcse_dist.model.items.forest import Forest
+from dcse_dist.model.items import kind_of
+from dcse_dist.model.items.forest import HOLLOW, Forest
 from dcse_dist.model.workspace import Arrays, Loader, Shared, kept
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.partitions import Receipt
@@ -53,6 +54,7 @@ def in_memory(pairs: pa.Table) -> list[PairsInMemory]:
 @dataclass(frozen=True)
 class Shard:
     number: int
+    items: str
     pairs: Pairs
     arrays: Loader  # of `encode`
     shared: Loader  # of `factorization.factorize`
@@ -61,25 +63,34 @@ class Shard:
     def size(self) -> int:
         return self.pairs.size
 
-    def rows(self) -> np.ndarray:
-        """The rows of the training vocabulary that the forests' words stand for."""
-        return np.asarray(self.arrays()["vocabulary"])
-
     def forests(self) -> tuple[Forest, Forest]:
-        return forests_of(self.arrays())
+        """Their words are rows of the whole training vocabulary."""
+        arrays = self.arrays()
+        rows = np.append(arrays["vocabulary"], [HOLLOW, -1]).astype(np.int32)
+        x, y = (forest._replace(words=rows[forest.words]) for forest in _forests(arrays))
+        return x, y
 
     def load(self) -> Encoded:
-        arrays, shared = self.arrays(), self.shared()
-        rows = arrays["vocabulary"]
-        words = shared["words"]["word"].take(rows).combine_chunks()
-        return Encoded(words, _space(self.shared, rows), forests_of(arrays), shared["vectors"][rows])
+        """Over the shard's own words."""
+        arrays = self.arrays()
+        return self.over(arrays["vocabulary"], _forests(arrays))
+
+    def over(self, rows: np.ndarray, forests: tuple[Forest, Forest]) -> Encoded:
+        found = self.shared()
+        space = Space(int(found["kind"]), float(found["bandwidth"]), found["table"][rows], np.array(found["inverse"]))
+        return Encoded(kind_of(self.items), space, forests, found["vectors"][rows])
 
 
-def encode(shared: Loader, pairs: Pairs) -> Arrays:
+def _forests(arrays: Arrays) -> tuple[Forest, Forest]:
+    x, y = (Forest(*(arrays[f"{side}_{name}"] for name in Forest._fields)) for side in SIDES)
+    return x, y
+
+
+def encode(items: str, shared: Loader, pairs: Pairs) -> Arrays:
     """The forests of `pairs`, over their own part of the training vocabulary."""
     trees, words = pairs.read(TREE_COLUMNS), shared()["words"]["word"].combine_chunks()
     rows = np.flatnonzero(pc.is_in(words, count_words([trees])["word"]).to_numpy(zero_copy_only=False))
-    forests = build_forests(trees, words.take(rows), shared()["vectors"][rows])
+    forests = build_forests(trees, words.take(rows), shared()["vectors"][rows], kind_of(items).links)
     return {"vocabulary": rows} | {
         f"{side}_{name}": array
         for side, forest in zip(SIDES, forests, strict=True)
@@ -87,37 +98,13 @@ def encode(shared: Loader, pairs: Pairs) -> Arrays:
     }
 
 
-def space_and_forests(shared: Loader, arrays: Arrays) -> tuple[Space, tuple[Forest, Forest]]:
-    return _space(shared, arrays["vocabulary"]), forests_of(arrays)
+def join(shards: Sequence[Shard]) -> Encoded:
+    """All training trees, over the whole vocabulary."""
+    x, y = map(Forest.concatenate, zip(*(shard.forests() for shard in shards), strict=True))
+    return shards[0].over(np.arange(len(shards[0].shared()["table"])), (x, y))
 
 
-def join(shards: Sequence[Shard]) -> tuple[Space, tuple[Forest, Forest]]:
-    """All training trees in one process, over the whole vocabulary, for the serial chain."""
-    sides: tuple[list[Forest], list[Forest]] = ([], [])
-    for shard in shards:
-        rows = shard.rows().astype(np.int32)
-        for side, forest in zip(sides, shard.forests(), strict=True):
-            words = forest.words.copy()
-            words[words >= 0] = rows[words[words >= 0]]
-            side.append(forest._replace(words=words))
-    shared = shards[0].shared
-    return _space(shared, np.arange(len(shared()["table"]))), (
-        Forest.concatenate(sides[0]),
-        Forest.concatenate(sides[1]),
-    )
-
-
-def forests_of(arrays: Arrays) -> tuple[Forest, Forest]:
-    x, y = (Forest(*(arrays[f"{side}_{name}"] for name in Forest._fields)) for side in SIDES)
-    return x, y
-
-
-def _space(shared: Loader, rows: np.ndarray) -> Space:
-    found = shared()
-    return Space(int(found["kind"]), float(found["bandwidth"]), found["table"][rows], np.array(found["inverse"]))
-
-
-def stored_shards(folder: Folder, pairs: Iterable[Pairs], factorization: Receipt) -> list[Shard]:
+def stored_shards(folder: Folder, items: str, pairs: Iterable[Pairs], factorization: Receipt) -> list[Shard]:
     """The shards that `estimator.prepare` left in a run."""
     shared = Shared.of(folder, factorization)
-    return [Shard(number, part, kept(folder, "shard", number), shared) for number, part in enumerate(pairs)]
+    return [Shard(number, items, part, kept(folder, "shard", number), shared) for number, part in enumerate(pairs)]

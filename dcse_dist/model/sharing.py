@@ -13,6 +13,7 @@ import pyarrow as pa
 from dcse_dist.errors import InputError
 from dcse_dist.events.columns import node_offsets, nodes
 from dcse_dist.model.features.cholesky import CholeskyMap
+from dcse_dist.model.features.content_trees import edge_keys, link_keys, node_hashes, word_keys
 from dcse_dist.model.features.factorization import invented_forests, sample_subtrees
 from dcse_dist.model.features.kernel import COSINE
 from dcse_dist.model.features.label_vectors import LabelVectors
@@ -20,7 +21,7 @@ from dcse_dist.model.features.tally import FEWEST_GROUPS, Tally
 from dcse_dist.model.features.vectors import find_vectors
 from dcse_dist.model.features.vocabulary import SCORED_COLUMNS, build_forests, unmarked
 from dcse_dist.model.fitted import Model
-from dcse_dist.model.objectives.contrastive.trees import edge_keys, node_hashes, word_keys
+from dcse_dist.model.items import kind_of
 from dcse_dist.runtime.store.ids import from_hex, hash_texts
 from dcse_dist.runtime.store.schemas import SIDES
 
@@ -52,7 +53,7 @@ def shareable(model: Model, pairs: Iterable[pa.Table], public: Model | None = No
     for table in tables:
         if len(wanted) and np.isin(wanted, tally.common()[0]).all():  # as the first partitions of a large run show
             break
-        tally = tally.added(_tally(model, table))
+        tally = tally + _tally(model, table)
     common, _ = tally.common()
     if radial and not (model.pivot_words and np.isin(pivot_words, common).all()):
         model = _with_invented_pivots(model, first, common)
@@ -72,6 +73,10 @@ def _tally(model: Model, pairs: pa.Table) -> Tally:
         labels = node_hashes(pairs, side, "labels")
         keys += [node_hashes(pairs, side, "words"), word_keys(labels, parents)]
         groups += [owners, owners]
+        if links := kind_of(model.settings.items).links:
+            ends, linked = link_keys(offsets, parents, links(pairs, side), labels)
+            keys.append(linked)
+            groups.append(owners[ends])
         if model.own_vectors:
             keys.append(model.own_vectors.rows(nodes(pairs, side, "words").fill_null("")).astype(np.uint64))
             groups.append(owners)

@@ -14,8 +14,7 @@ from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.features.vocabulary import Vocabulary, count_words
 from dcse_dist.model.features.whitening import Whitening
 from dcse_dist.model.items import kind_of
-from dcse_dist.model.sampler import coordinator
-from dcse_dist.model.sampler.subtrees import Subtrees
+from dcse_dist.model.sampler.kernel_field import Moments, start_moments
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import Shard
 from dcse_dist.model.workspace import Arrays, Loader, Workspace
@@ -52,10 +51,8 @@ class Scorer(Protocol):
         """One that knows nothing of these."""
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(NamedTuple):
     scorer: Scorer
-    trace: list[dict[str, Any]]  # rows of schemas.TRACE
     spectrum: np.ndarray  # singular values of the dependence that was learnt
     masks: Sequence[Loader] | None = None  # each shard's extractions; without them, the scorer finds those too
 
@@ -65,15 +62,10 @@ class Training:
     settings: FitSettings
     workspace: Workspace
     shards: Sequence[Shard]
+    factorization: Loader  # of `factorization.factorize`
     vectors: Vectors
-    words: pa.Array  # the content words of all shards
-    counts: np.ndarray  # how often each occurs
-    coverage: float  # the share of content words that have a vector
     whitening: Whitening
-    role_weight: float
     mapping: CholeskyMap
-    pivot_words: list[str] | None  # see `Model`
-    sample: pa.Table  # the trees of some training pairs
     prior: "Model | None" = None  # to start from
 
     @property
@@ -81,28 +73,44 @@ class Training:
         return sum(shard.size for shard in self.shards)
 
     @property
-    def whole_moment(self) -> np.ndarray:
-        """C of the unpruned trees."""
-        return np.array(self.whole["moment"])
+    def words(self) -> pa.Array:
+        """The content words of all shards."""
+        return self.factorization()["words"]["word"].combine_chunks()
 
     @property
-    def whole_means(self) -> np.ndarray:
-        return np.array(self.whole["means"])
+    def counts(self) -> np.ndarray:
+        return np.asarray(self.factorization()["words"]["count"].to_numpy())
+
+    @property
+    def sample(self) -> pa.Table:
+        """The trees of some training pairs."""
+        return self.factorization()["sample"]
+
+    @property
+    def role_weight(self) -> float:
+        return float(self.factorization()["role_weight"])
 
     @cached_property
-    def whole(self) -> Arrays:
-        """The `moment`, `means` and `words` of the unpruned trees' `coordinator.State`."""
+    def whole(self) -> Moments:
+        """Of the unpruned trees."""
 
         def make() -> Arrays:
-            state = coordinator.start(self.mapping.rank, self.subtrees("whole"))
-            return {"moment": state.moment, "means": state.means, "words": np.array(state.words)}
+            store = self.workspace.mask_store("whole", self.settings.seed)
+            return start_moments(self.workspace, self.shards, store, self.mapping.rank)._asdict()
 
-        return self.workspace.share("whole", {}, make)()
+        found = self.workspace.share("whole", {}, make)()
+        return Moments(*(np.array(found[name]) for name in Moments._fields))
 
     def encode(self, pairs: pa.Table) -> Encoded:
-        words, stop_words = count_words([pairs])["word"].combine_chunks(), kind_of(self.settings.items).stop_words
-        vocabulary = Vocabulary.look_up(words, self.vectors, stop_words)
-        return Encoded.of(pairs, vocabulary.words, vocabulary.embed(self.whitening, self.role_weight), self.mapping)
+        kind = kind_of(self.settings.items)
+        vocabulary = Vocabulary.look_up(count_words([pairs])["word"].combine_chunks(), self.vectors, kind.stop_words)
+        return Encoded.of(
+            kind, pairs, vocabulary.words, vocabulary.embed(self.whitening, self.role_weight), self.mapping
+        )
 
-    def subtrees(self, start: str) -> Subtrees:
-        return Subtrees(self.workspace, self.shards, start, self.settings.seed)
+
+def spectrum_columns(cross: np.ndarray, pairs: int) -> dict[str, Any]:
+    """Of the trace: Eq. 4, and the share of it in C's first singular direction."""
+    squares = np.maximum(np.linalg.eigvalsh(cross.T @ cross), 0)
+    total = float(squares.sum())
+    return {"hsic": total / pairs**2, "top_share": float(squares[-1]) / total if total else 0.0}

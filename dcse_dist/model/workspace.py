@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dcse_dist.model.items.forest import Forest
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
 from dcse_dist.runtime.executor.sums import Item
 from dcse_dist.runtime.store.folder import DamagedError, Folder, array_bytes, arrays_bytes, checksum
@@ -22,7 +23,7 @@ from dcse_dist.runtime.store.schemas import SIDES
 
 Arrays = Mapping[str, np.ndarray]
 Loader = Callable[[], Mapping[str, Any]]  # gives what was kept, in any task
-Place = tuple[int, int, int]  # a sweep, a side and a shard
+FINAL_MASKS = "subtree"  # the name under which each shard's last ones are kept
 SWEEPS_KEPT = 3  # those of two checkpoints, and the one under way
 _CHECKPOINTS, _MASKS = "work/chain", "work/masks"
 _OURS = re.compile(r".*/[0-9a-f]{32}-\d{9}(/[xy]-\d{5})?\.npz")  # a user may have put other files beside them
@@ -67,8 +68,8 @@ class Workspace:
         self.receipts += self._executor.gather(f"{name}s", partial(_keep, self._store, recipe, make), tasks)
         return [kept(self._store.folder, name, number) for number in range(len(items))]
 
-    def mask_store(self) -> "MaskStore":
-        return MaskStore(self._store.lease, self._chain)
+    def mask_store(self, start: str, seed: int) -> "MaskStore":
+        return MaskStore(self._store.lease, self._chain, start, seed)
 
     def checkpoint(self, sweep: int, state: Arrays) -> None:
         """Keep all that the fit needs to go on after `sweep`. The one before stays too, in case this is damaged."""
@@ -85,7 +86,7 @@ class Workspace:
                     folder.remove_file(file)
                 folder.remove_if_empty(name)
 
-    def resume(self, is_whole: Callable[[int], bool] = lambda sweep: True) -> Arrays | None:
+    def resume(self, is_whole: Callable[[int], bool]) -> Arrays | None:
         """The state of the latest checkpoint whose sweep `is_whole`."""
         if self._sweeps is None:
             return None
@@ -136,16 +137,30 @@ class MaskStore:
 
     lease: Lease
     chain: str
+    start: str  # the subtrees of sweep 0 are not stored, since they follow from the trees
+    seed: int
 
-    def read(self, place: Place) -> np.ndarray:
-        return self.lease.folder.read_arrays(self._name(*place))["masks"]
+    def read(self, shard: int, forests: Sequence[Forest], sweeps: Sequence[int]) -> list[np.ndarray]:
+        """`sweeps` has one for each side."""
+        rng = np.random.default_rng([self.seed, 2**33, shard])
+        first = {"whole": Forest.whole, "root": Forest.roots, "random": lambda forest: forest.random(rng)}[self.start]
+        firsts = [] if all(sweeps) else list(map(first, forests))
+        return [
+            self.lease.folder.read_arrays(self._name(sweep, side, shard))["masks"] if sweep else firsts[side]
+            for side, sweep in enumerate(sweeps)
+        ]
 
-    def write(self, place: Place, masks: np.ndarray) -> None:
+    def has(self, sweep: int, shard: int) -> bool:
+        with suppress(DamagedError):
+            return bool(self.read(shard, (), (sweep, sweep)))
+        return False
+
+    def write(self, shard: int, side: int, sweep: int, masks: np.ndarray) -> None:
         """It also removes the shard's oldest: the coordinator would take long over those of thousands."""
         self.lease.check()
-        self.lease.folder.write(self._name(*place), arrays_bytes({"masks": masks}))
-        if place[0] > SWEEPS_KEPT:
-            self.lease.folder.remove(self._name(place[0] - SWEEPS_KEPT, *place[1:]))
+        self.lease.folder.write(self._name(sweep, side, shard), arrays_bytes({"masks": masks}))
+        if sweep > SWEEPS_KEPT:
+            self.lease.folder.remove(self._name(sweep - SWEEPS_KEPT, side, shard))
 
     def _name(self, sweep: int, side: int, shard: int) -> str:
         return f"{_masks_folder(self.chain, sweep)}/{SIDES[side]}-{shard:05}.npz"

@@ -1,6 +1,7 @@
 """The numba decorator, and the machine instructions that the compiled code needs."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -17,11 +18,20 @@ ZERO, ONE = np.uint64(0), np.uint64(1)
 
 
 def compiled(function: Callable[..., Any]) -> Any:
-    """Compile `function`, and keep the machine code on disk if there is a place to write it."""
+    return _cached(partial(numba.njit, **_OPTIONS), function)
+
+
+def callback(signature: str, function: Callable[..., Any]) -> Any:
+    """A function that compiled code takes as an argument, and need not be compiled again for. It makes no array."""
+    return _cached(partial(numba.cfunc, signature, error_model="numpy", _nrt=False), function)
+
+
+def _cached(compiler: Callable[..., Any], function: Callable[..., Any]) -> Any:
+    """Keeps the machine code on disk if there is a place to write it."""
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return compiler(cache=True)(function)
     except RuntimeError:
-        return numba.njit(**_OPTIONS)(function)
+        return compiler()(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
+from dcse_dist.model.sampler.half_sweep import half_sweep
 
 from dcse_dist.model.features.cholesky import CholeskyMap
 from dcse_dist.model.features.kernel import Kernel
@@ -10,7 +11,6 @@ from dcse_dist.model.features.subtree_features import Space
 from dcse_dist.model.items.forest import Forest
 from dcse_dist.model.sampler import coordinator, serial
 from dcse_dist.model.sampler.coordinator import State, Sum
-from dcse_dist.model.sampler.half_sweep import half_sweep
 from dcse_dist.runtime.executor.sums import add_up
 from tests.model import reference
 

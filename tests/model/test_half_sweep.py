@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 import pytest
+from dcse_dist.model.sampler.half_sweep import MoveSettings, Request, half_sweep
 from scipy.special import softmax
 from scipy.stats import chisquare
 
-from dcse_dist.model.sampler.half_sweep import MoveSettings, Request, half_sweep
 from tests.model.problems import KERNELS, Problem
 from tests.model.reference import Tree, to_mask, to_set
 

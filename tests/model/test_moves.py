@@ -1,9 +1,9 @@
 import numba
 import numpy as np
 import pytest
+from dcse_dist.model.sampler.moves import accepts, choose, link, moves_after, moves_of, new_links
 from scipy.stats import chisquare
 
-from dcse_dist.model.sampler.moves import accepts, choose, link, moves_after, moves_of, new_links
 from dcse_dist.runtime.compiled import bit, draw, exp32
 from tests.model.problems import forest_of
 from tests.model.reference import Tree, random_tree, to_mask, to_set

@@ -10,6 +10,7 @@ from dcse_dist.model.features.cholesky import CholeskyMap
 from dcse_dist.model.features.kernel import COSINE, GAUSSIAN
 from dcse_dist.model.features.vocabulary import build_forests
 from dcse_dist.model.items.forest import Forest, add_rows, inverse_length
+from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.compiled import compiled, exp32, inlined
 
 _BLOCK = 2048
@@ -31,14 +32,15 @@ class Space(NamedTuple):
 class Encoded(NamedTuple):
     """Some pairs, over a vocabulary of their own."""
 
-    words: pa.Array  # see `Vocabulary`
+    kind: Kind
     space: Space
     forests: tuple[Forest, Forest]
     vectors: np.ndarray  # (V, d), as the kernel sees them
 
     @classmethod
-    def of(cls, pairs: pa.Table, words: pa.Array, vectors: np.ndarray, mapping: CholeskyMap) -> "Encoded":
-        return cls(words, Space.of(mapping, mapping.word_table(vectors)), build_forests(pairs, words, vectors), vectors)
+    def of(cls, kind: Kind, pairs: pa.Table, words: pa.Array, vectors: np.ndarray, mapping: CholeskyMap) -> "Encoded":
+        forests = build_forests(pairs, words, vectors, kind.links)
+        return cls(kind, Space.of(mapping, mapping.word_table(vectors)), forests, vectors)
 
 
 @inlined

@@ -20,7 +20,7 @@ class Tally(NamedTuple):
         """From a key and a group for each occurrence."""
         return cls(keys, groups, np.ones(len(keys), np.int64))._merged()
 
-    def added(self, other: "Tally") -> "Tally":
+    def __add__(self, other: "Tally") -> "Tally":  # type: ignore[override]
         both = Tally(*map(np.concatenate, zip(self, other, strict=True)))._merged()
         keys, rows, counts = both._totals()
         return both._take(np.repeat(_largest(counts, _MOST_KEYS), rows)) if len(keys) > _MOST_KEYS else both

@@ -3,7 +3,7 @@
 A root that is negated, or has the protagonist as its object, is a word of its own: its key has a mark after it.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,7 @@ from dcse_dist.model.items.forest import HOLLOW, Forest
 from dcse_dist.runtime.store.schemas import SIDES
 
 TREE_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("parents", "words", "slot", "negated")]
-SCORED_COLUMNS = [*TREE_COLUMNS, "x_labels", "y_labels"]  # what a scorer may read
+SCORED_COLUMNS = [*TREE_COLUMNS, "x_labels", "y_labels", "x_attached", "y_attached"]  # what a scorer may read
 _MARK = "\x1f"
 _OBJECT, _NEGATED = _MARK + "object", _MARK + "negated"
 
@@ -98,7 +98,9 @@ def whole_sums(pairs: pa.Table, side: str, words: pa.Array, vectors: np.ndarray)
     return np.add.reduceat(padded[rows], node_offsets(pairs, side)[:-1])
 
 
-def build_forests(pairs: pa.Table, words: pa.Array, vectors: np.ndarray) -> tuple[Forest, Forest]:
+def build_forests(
+    pairs: pa.Table, words: pa.Array, vectors: np.ndarray, links: Callable[[pa.Table, str], np.ndarray] | None = None
+) -> tuple[Forest, Forest]:
     """The two sides' forests. Their `words` index `words`, which `vectors` belong to. A null word is a set's root."""
     x, y = (
         Forest.build(
@@ -108,6 +110,7 @@ def build_forests(pairs: pa.Table, words: pa.Array, vectors: np.ndarray) -> tupl
                 nodes(pairs, side, "words").is_null(), HOLLOW, pc.index_in(_keys(pairs, side), words).fill_null(-1)
             ).to_numpy(),
             vectors,
+            links(pairs, side) if links else None,
         )
         for side in SIDES
     )

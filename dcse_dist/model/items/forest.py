@@ -1,4 +1,4 @@
-"""Many trees as flat arrays, and subtrees as 64-bit masks over a tree's nodes."""
+"""Many items as flat arrays, and their parts as 64-bit masks over an item's nodes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,19 +13,32 @@ TINY = 1e-9  # a squared length below this is the zero vector
 
 
 class Forest(NamedTuple):
-    """One side of some pairs. A content word is a node that has a vector."""
+    """One side of some pairs. A content word is a node that has a vector.
+
+    In a tree, a node's `links` are its children, and the root links to itself too. Any other item, such as a graph,
+    hangs from a hollow root that links to nothing, and its other nodes have the links that its kind gives them.
+    """
 
     offsets: np.ndarray  # int64 (n + 1): tree i has the nodes offsets[i] to offsets[i + 1]
     parents: np.ndarray  # int8 a node: its parent within the tree, -1 at the root
+    links: np.ndarray  # uint64 a node: a mask
     words: np.ndarray  # int32 a node: its row in the word table, -1 if it has no vector, or HOLLOW
     content: np.ndarray  # uint64 (n): the mask of the content words
     gram_offsets: np.ndarray  # int64 (n + 1)
     gram: np.ndarray  # float32: the lower triangle of each tree's content words' inner products
 
     @classmethod
-    def build(cls, offsets: np.ndarray, parents: np.ndarray, words: np.ndarray, vectors: np.ndarray) -> "Forest":
+    def build(
+        cls,
+        offsets: np.ndarray,
+        parents: np.ndarray,
+        words: np.ndarray,
+        vectors: np.ndarray,
+        links: np.ndarray | None = None,
+    ) -> "Forest":
         offsets, parents, words = offsets.astype(np.int64), parents.astype(np.int8), words.astype(np.int32)
-        return cls(offsets, parents, words, *_inner_products(offsets, words, np.array(vectors, np.float32)))
+        links = tree_links(offsets, parents) if links is None else links.astype(np.uint64)
+        return cls(offsets, parents, links, words, *_inner_products(offsets, words, np.array(vectors, np.float32)))
 
     @classmethod
     def concatenate(cls, forests: Sequence["Forest"]) -> "Forest":
@@ -49,9 +62,16 @@ class Forest(NamedTuple):
         return self._filled(self._bare_roots())
 
     def random(self, rng: np.random.Generator) -> np.ndarray:
-        """Subtrees in which a kept word's child is kept with probability 1/2."""
-        coins = rng.integers(0, 2**64, self.size, dtype=np.uint64)
+        """Subtrees in which a kept word's child is kept with probability 1/2. An item that is no tree stays whole."""
+        coins = np.where(self.are_trees(), rng.integers(0, 2**64, self.size, dtype=np.uint64), ~ZERO)
         return self._filled(_reachable(self.offsets, self.parents, coins | self._bare_roots()))
+
+    def are_trees(self) -> np.ndarray:
+        return np.asarray(self.links[self.parents == -1] != 0)
+
+    def significant(self) -> np.ndarray:
+        """The nodes that are chosen: the root and the content words, but all nodes of an item that is no tree."""
+        return np.where(self.are_trees(), self.content | self._bare_roots(), self.whole())
 
     def _bare_roots(self) -> np.ndarray:
         return ONE << (np.flatnonzero(self.parents == -1) - self.offsets[:-1]).astype(np.uint64)
@@ -63,30 +83,61 @@ class Forest(NamedTuple):
     def words_kept(self, masks: np.ndarray) -> np.ndarray:
         return np.bitwise_count(masks & self.content).astype(np.int64)
 
-    def nodes_kept(self, masks: np.ndarray) -> np.ndarray:
-        """A flag a node."""
-        sizes = np.diff(self.offsets)
-        places = np.arange(len(self.parents)) - np.repeat(self.offsets[:-1], sizes)
-        return (np.repeat(masks, sizes) >> places.astype(np.uint64)) & ONE != 0
-
     def sum_vectors(self, masks: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         """(n, d): the sum of each subtree's word vectors, which points where their mean (Eq. 12) does."""
         return _sums(self, masks, np.array(vectors, np.float64))
 
 
-@inlined
-def is_empty_set(forest: Forest, tree: int, root: int, mask: np.uint64) -> bool:
-    """Whether `mask` keeps nothing of a set that has something to keep. Such a subtree is not allowed."""
-    content = forest.content[tree]
-    return not mask & content and content != ZERO and forest.words[forest.offsets[tree] + root] == HOLLOW
+class Item(NamedTuple):
+    """One tree of a forest, as the sampler sees it."""
+
+    parents: np.ndarray
+    links: np.ndarray
+    whole: np.uint64  # the nodes that a part may have
+    required: np.uint64  # a part has one of these at least, so that of a set is never empty
 
 
 @inlined
-def smallest(forest: Forest, tree: int, root: int) -> np.uint64:
-    """As `Forest.roots`."""
-    if is_empty_set(forest, tree, root, bit(root)):
-        return bit(root) | bit(lowest_bit(forest.content[tree]))
-    return bit(root)
+def all_nodes(size: int) -> np.uint64:
+    return ~ZERO >> np.uint64(MAX_NODES - size)
+
+
+@inlined
+def item_of(forest: Forest, tree: int) -> Item:
+    start, stop, content = forest.offsets[tree], forest.offsets[tree + 1], forest.content[tree]
+    required = content if content and forest.words[start] == HOLLOW else all_nodes(stop - start)
+    return Item(forest.parents[start:stop], forest.links[start:stop], all_nodes(stop - start), required)
+
+
+@inlined
+def is_tree(item: Item) -> bool:
+    return item.parents[0] >= 0 or item.links[0] != 0
+
+
+def node_places(offsets: np.ndarray) -> np.ndarray:
+    """Each node's place in its tree."""
+    return (np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))).astype(np.uint64)
+
+
+def nodes_kept(offsets: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    """A flag a node."""
+    return np.asarray(np.repeat(masks, np.diff(offsets)) >> node_places(offsets) & ONE != 0)
+
+
+def tree_links(offsets: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    places, links = node_places(offsets), np.zeros(len(parents), np.uint64)
+    heads = np.repeat(offsets[:-1], np.diff(offsets)) + np.where(parents < 0, places.astype(np.int64), parents)
+    np.add.at(links, heads, ONE << places)
+    return links
+
+
+@inlined
+def kept_ancestor(parents: np.ndarray, mask: np.uint64, node: int) -> int:
+    """The nearest node above this one that is in `mask`, which has the root; -1 for the root."""
+    above = np.int64(parents[node])
+    while above >= 0 and not mask & bit(above):
+        above = np.int64(parents[above])
+    return above
 
 
 @inlined

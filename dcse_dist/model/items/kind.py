@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from dcse_dist.events.columns import write_subtrees
 from dcse_dist.events.pairing import EventOptions
+from dcse_dist.model.items.moves import Proposal, grow_or_shrink
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.runtime.store.schemas import EVENT, SIDES
 
@@ -34,6 +35,9 @@ class Kind:
     trees: Callable[[Reading | None, Sequence[Sides]], Trees]  # a table with `schemas.EVENT`'s columns for x and y
     labels: Callable[[Any], Iterable[Any]]  # an item's, as the user wrote them
     write: Callable[[pa.Table, str, np.ndarray], tuple[pa.Array, pa.Array]] = write_subtrees
+    # An item that is no tree has a hollow root and links of its own, and brings its moves. See `Forest.links`.
+    links: Callable[[pa.Table, str], np.ndarray] | None = None
+    propose: Proposal = grow_or_shrink
     separator: str = " "  # between the labels of what `write` gives
     is_text: bool = False  # it needs a `Reading`, and its words have the default vectors
     stop_words: frozenset[str] = frozenset()

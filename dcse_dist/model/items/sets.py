@@ -63,4 +63,6 @@ def _write(pairs: pa.Table, side: str, chosen: np.ndarray) -> tuple[pa.Array, pa
     return pc.binary_join(labels, SEPARATOR), pa.ListArray.from_arrays(starts, indexes.filter(kept))
 
 
-KIND = Kind("a set or list of labels", _matches, _clean, partial(label_trees, _nodes), iter, _write, SEPARATOR)
+KIND = Kind(
+    "a set or list of labels", _matches, _clean, partial(label_trees, _nodes), iter, _write, separator=SEPARATOR
+)

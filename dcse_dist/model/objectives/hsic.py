@@ -1,61 +1,102 @@
-"""The paper's objective: sample the subtrees in proportion to exp(beta HSIC)."""
+"""The paper's objective, Eq. 7: draw the subtrees in proportion to exp(beta HSIC) = exp(lam |C|^2)."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from operator import and_
+from typing import Any
 
 import numpy as np
 
-from dcse_dist.model import shards
-from dcse_dist.model.sampler import serial
-from dcse_dist.model.sampler.chain import Sweep, parallel_sweep, run_chain
-from dcse_dist.model.sampler.coordinator import State
-from dcse_dist.model.sampler.field_scorer import FieldScorer, mismatch_spread, sample_features
-from dcse_dist.model.sampler.search import SearchTarget
-from dcse_dist.model.sampler.subtrees import Subtrees
-from dcse_dist.model.training import Fitted, Training
+from dcse_dist.model.features.subtree_features import features
+from dcse_dist.model.sampler.coordinator import Field, Sums, Trace
+from dcse_dist.model.sampler.field_scorer import FieldScorer
+from dcse_dist.model.sampler.kernel_field import KernelField, Moments, Moving, start_moments
+from dcse_dist.model.sampler.serial import SerialField
+from dcse_dist.model.shards import Shard
+from dcse_dist.model.training import Fitted, Training, spectrum_columns
+from dcse_dist.model.workspace import FINAL_MASKS, Arrays, MaskStore
 
-# With beta / N^2 above this, a pair's own term in C holds it in place under the parallel chain's field.
+# With lam above this, a pair's own term in C holds it in place under the parallel chain's field.
 MOST_PARALLEL_LAMBDA = 2.0
 
 
-@dataclass(frozen=True)
 class Hsic:
-    """The paper's target, Eq. 7: exp(beta HSIC) = exp(lam |C|^2), with lam = beta / N^2."""
+    state_type = Moments
 
-    lam: float
-    own_weight = 0.0
-    content_only = False
+    def __init__(self, training: Training) -> None:
+        settings, self.training = training.settings, training
+        self.lam, self.word_cost = settings.beta_per_pair / training.size, float(settings.word_cost or 0)
+        self.store = training.workspace.mask_store(settings.start, settings.seed)
+        sticky = self.lam > MOST_PARALLEL_LAMBDA
+        self.is_serial = settings.sampler == "serial" or (settings.sampler is None and sticky)
+        self.steps = 1 if self.is_serial else 2
+        if self.is_serial:
+            training.workspace.log("The serial chain runs on one worker.")
+        elif sticky:
+            training.workspace.log("Warning: with so few pairs for this beta, the parallel chain mixes slowly.")
 
-    def field(self, moment: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Draw the auxiliary W given the subtrees. Given W, they are independent with this log weight."""
-        return 2 * self.lam * (moment + rng.standard_normal(moment.shape) / np.sqrt(2 * self.lam))
+    def start(self) -> Moments:
+        training = self.training
+        if training.settings.start == "whole":
+            return training.whole
+        return start_moments(training.workspace, training.shards, self.store, training.mapping.rank)
 
-    def value(self, moment: np.ndarray, spectrum: np.ndarray) -> float:
-        return self.lam * float(spectrum @ spectrum)
+    def field(self, state: Moments, sweep: int, step: int) -> tuple[Field, Sequence[Any]]:
+        settings, shards = self.training.settings, self.training.shards
+        if self.is_serial:
+            key = np.random.default_rng([settings.seed, sweep - 1]).integers(0, 2**64, dtype=np.uint64)
+            return SerialField(state, self.lam, self.word_cost, key, self.store, sweep), [shards]
+        rng, moving = np.random.default_rng([settings.seed, sweep - 1, step]), Moving(settings.steps, self.word_cost)
+        matrix, keys = self.draw_field(state.cross, rng), rng.integers(0, 2**63, len(shards))
+        return KernelField(
+            step, matrix.T if step else matrix, state.means[1 - step], moving, keys, self.store, sweep
+        ), shards
+
+    def draw_field(self, cross: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Of the auxiliary W given the subtrees. Given W, they are independent with this log weight."""
+        return 2 * self.lam * (cross + rng.standard_normal(cross.shape) / np.sqrt(2 * self.lam))
+
+    def update(self, state: Moments, step: int, sums: Sums) -> Moments:
+        return Moments(*sums["moments"]) if self.is_serial else state.after(step, sums)
+
+    def review(self, state: Moments, sweep: int) -> tuple[Moments, dict[str, Any]]:
+        size, words = self.training.size, int(state.words.sum())
+        target = self.lam * float(np.sum(state.cross**2)) - self.word_cost * words
+        return state, spectrum_columns(state.cross, size) | {
+            "objective": target / size,
+            "words_kept": words / (2 * size),
+        }
+
+    def is_finished(self, state: Moments) -> bool:
+        return False
+
+    def can_resume(self, sweep: int) -> bool:
+        shards = range(len(self.training.shards))
+        return not sweep or self.training.workspace.reduce(partial(self.store.has, sweep), shards, and_)
+
+    def result(self, state: Moments, trace: Trace) -> Fitted:
+        training, sample = self.training, self.training.encode(self.training.sample)
+        a, b = (features(sample.space, forest, forest.whole()) for forest in sample.forests)
+        # A new pair adds 2 r a^T C b + r^2 |a|^2 |b|^2 to N^2 HSIC.
+        unit, r = (
+            training.settings.score_spread / mismatch_spread(state.cross, a, b),
+            training.size / (training.size + 1),
+        )
+        scorer = FieldScorer(
+            unit * state.cross, state.means, unit * r / 2, unit * self.word_cost / (2 * r * self.lam), unit
+        )
+        last = partial(_last_masks, self.store, len(trace) - 1)
+        masks = training.workspace.keep_each(FINAL_MASKS, asdict(training.settings), last, training.shards)
+        return Fitted(scorer, np.linalg.svd(state.cross, compute_uv=False), masks)
 
 
-def fit(training: Training) -> Fitted:
-    settings, size = training.settings, training.size
-    hsic, word_cost = Hsic(settings.beta_per_pair / size), settings.word_cost or 0.0
-    state, trace, masks = run_chain(training, hsic, word_cost, _sweep(training, hsic, word_cost))
-    # A new pair adds 2 r a^T C b + r^2 |a|^2 |b|^2 to N^2 HSIC. `scale` only sets the search's temperature.
-    scale, r = settings.score_spread / mismatch_spread(state.moment, *sample_features(training)), size / (size + 1)
-    target = SearchTarget(scale * state.moment, state.means, scale * r / 2, scale * word_cost / (2 * r * hsic.lam))
-    return Fitted(FieldScorer(target, scale, 0.0), trace, np.linalg.svd(state.moment, compute_uv=False), masks)
+def mismatch_spread(field: np.ndarray, a: np.ndarray, b: np.ndarray) -> float:
+    """The standard deviation of a_i^T field b_j over all i and j, with a and b centred; 1 if it is 0."""
+    pulled, b = (a - a.mean(axis=0)) @ field, b - b.mean(axis=0)
+    variance = np.sum((pulled.T @ pulled) * (b.T @ b)) / (len(a) * len(b))
+    return float(np.sqrt(variance)) if variance > 1e-18 else 1.0
 
 
-def _sweep(training: Training, hsic: Hsic, word_cost: float) -> Sweep:
-    settings, sticky = training.settings, hsic.lam > MOST_PARALLEL_LAMBDA
-    if settings.sampler == "serial" or (settings.sampler is None and sticky):
-        training.workspace.log("The serial chain runs in this process.")
-        space, forests = shards.join(training.shards)
-
-        def serial_sweep(state: State, subtrees: Subtrees) -> tuple[State, float]:
-            masks = subtrees.joined(state.sweep)
-            state, acceptance = serial.sweep(state, space, forests, masks, hsic.lam, word_cost, settings.seed)
-            subtrees.write_joined(state.sweep, masks)
-            return state, acceptance
-
-        return serial_sweep
-    if sticky:
-        training.workspace.log("Warning: with so few pairs for this beta, the parallel chain mixes slowly.")
-    return parallel_sweep(training, hsic, word_cost)
+def _last_masks(store: MaskStore, sweep: int, shard: Shard) -> Arrays:
+    return {"masks": np.stack(store.read(shard.number, shard.forests(), (sweep, sweep)))}

@@ -1,217 +1,182 @@
-"""Test-time DCSE: the best subtrees of a new pair under a frozen field."""
+"""The extraction: the best two parts of a pair under a frozen field. A pair's result depends on that pair alone.
 
-from typing import NamedTuple
+A small tree's candidates are all its subtrees. Any other item gets those on which the sides settle from a few starts,
+as they reply to each other in turn. Every combination of the candidates is then tried.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dcse_dist.model.features.kernel import COSINE
-from dcse_dist.model.features.subtree_features import Space, write_column
-from dcse_dist.model.items.forest import MAX_NODES, Forest, dot_row, inverse_length, is_empty_set, smallest
-from dcse_dist.model.sampler.moves import Links, link, new_links
-from dcse_dist.model.sampler.walk import Scratch, new_scratch, walk
-from dcse_dist.runtime.compiled import ONE, bit, compiled, count_bits, draw, inlined, lowest_bit
+from dcse_dist.model.features.subtree_features import write_column
+from dcse_dist.model.items.forest import MAX_NODES, Forest, Item, inverse_length, is_tree
+from dcse_dist.model.items.moves import list_subtrees
+from dcse_dist.model.sampler.prior import Recurrence, recurrence_bonus
+from dcse_dist.model.sampler.walk import Subkernel, walk, write_pull
+from dcse_dist.runtime.compiled import ONE, bit, borrowing, count_bits, draw, inlined, lowest_bit
 
-# Up to this many subtrees a side, every combination is tried. Larger trees are searched by the workers'
-# step, alternating sides, and only the subtrees that it finds are combined.
-EXHAUSTIVE = 24
-_STARTS, _ROUNDS = 3, 2
+_ROUNDS, _STEPS_A_WORD = 2, 4
+_SHARPNESS = 20.0  # one over the temperature of a walk, where the field is in units of log odds
 
 
-class SearchTarget(NamedTuple):
-    """Maximise a^T field b + own_weight |a|^2 |b|^2 - word_cost * content words, with a and b centred."""
+class KernelPair(NamedTuple):
+    """A pair under `hsic`, whose parts are worth a^T field b + own_weight |a|^2 |b|^2, with a and b centred."""
 
-    field: np.ndarray  # (k, k)
+    sides: tuple[Subkernel, Subkernel]
+    forests: tuple[Forest, Forest]
+    tree: int
     means: np.ndarray  # (2, k)
     own_weight: float
-    word_cost: float
+    column: np.ndarray  # float32 (k): room to work
 
 
-def search(space: Space, forests: tuple[Forest, Forest], target: SearchTarget) -> tuple[np.ndarray, np.ndarray]:
-    """The masks (2, n) of the best subtrees, and their a^T field b. A pair's result depends on that pair alone.
+class Searching(NamedTuple):
+    """Room to work."""
 
-    The masks hold the root and content words; the words between those are implied.
-    """
-    if space.kind == COSINE:
-        # The two means become the last two words. float64 keeps a row's rounding apart from its neighbours'.
-        table = np.concatenate([space.table, target.means], dtype=np.float64)
-        pulled = (table @ target.field).astype(np.float32)
-        space = space._replace(table=table.astype(np.float32))
-    else:
-        pulled = space.table
-    # Copies, since numba would compile again for the read-only or unaligned arrays that Dask delivers.
-    target = SearchTarget(
-        np.array(target.field, order="C"), np.array(target.means), float(target.own_weight), float(target.word_cost)
+    most_listed: int
+    starts: np.ndarray  # uint64 (starts, 2): the caller's to fill
+    listed: np.ndarray  # a side's candidates, as `list_subtrees` has them
+    points: np.ndarray  # (2, candidates, width): their coordinates in the field
+    values: np.ndarray  # (2, 2, candidates): what each is worth alone, and its squared length
+    vectors: np.ndarray  # (3, width)
+
+
+@inlined
+def new_searching(most_listed: int, starts: int, rank: int) -> Searching:
+    width, size = max(MAX_NODES + 1, rank), most_listed + starts
+    candidates = np.zeros((2, 4, size), np.uint64), np.zeros((2, size, width)), np.zeros((2, 2, size))
+    return Searching(most_listed, np.zeros((starts, 2), np.uint64), *candidates, np.zeros((3, width)))
+
+
+@inlined
+def root_of(item: Item) -> int:
+    node = 0
+    while item.parents[node] >= 0:
+        node = item.parents[node]
+    return node
+
+
+@inlined
+def smallest_part(item: Item) -> np.uint64:
+    """The root, and of a set its first member too."""
+    root = ONE << np.uint64(root_of(item))
+    return root if root & item.required else root | ONE << np.uint64(lowest_bit(item.required))
+
+
+@borrowing
+def _write_feature(kernel: KernelPair, side: int, mask: np.uint64, out: np.ndarray) -> None:
+    space, column = kernel.sides[side].space, kernel.column
+    write_column(space, kernel.forests[side], kernel.tree, mask, column)
+    for row in range(len(column)):
+        total = column[row] if space.kind == COSINE else 0.0
+        for pivot in range(0 if space.kind == COSINE else row + 1):
+            total += space.inverse[row, pivot] * column[pivot]
+        out[row] = total - kernel.means[side, row]
+
+
+@borrowing
+def _write_point(kernel: KernelPair | None, side: int, size: int, mask: np.uint64, out: np.ndarray) -> None:
+    """A part's `size` coordinates: a flag a node. Under cosine those are scaled, and the mean's -1 comes last."""
+    scale = 1.0
+    if kernel is not None:
+        if kernel.sides[side].space.kind != COSINE:
+            return _write_feature(kernel, side, mask, out)
+        scale, size = inverse_length(kernel.forests[side], kernel.tree, mask), size - 1
+        out[size] = -1
+    for node in range(size):
+        out[node] = scale * np.int64(mask >> np.uint64(node) & ONE)
+    return None
+
+
+@inlined
+def _best_subtree(tree: Item, pull: np.ndarray) -> np.uint64:
+    """Where a subtree is worth the sum of its nodes' `pull`, one pass up the tree and one down find the best."""
+    first = 0  # the root's best child
+    for node in range(len(tree.links) - 1, 0, -1):
+        pull[tree.parents[node]] += max(pull[node], 0.0)
+        if tree.parents[node] == 0 and (first == 0 or pull[node] >= pull[first]):
+            first = node
+    mask = ONE if tree.required & ONE else ONE | bit(first)
+    for node in range(1, len(tree.links)):
+        if pull[node] > 0 and mask & bit(tree.parents[node]):
+            mask |= bit(node)
+    return mask
+
+
+@borrowing
+def _reply(
+    propose: Any, item: Item, side: int, mask: np.uint64, key: np.uint64, vectors: np.ndarray, kernel: KernelPair | None
+) -> np.uint64:
+    """The best part under the pull in vectors[1], or the best that a walk from `mask` visits."""
+    if kernel is None:
+        if is_tree(item):
+            return _best_subtree(item, vectors[1])
+        for node in range(len(item.links)):
+            vectors[1, node] *= _SHARPNESS
+        return walk(propose, item, mask, vectors[1], 2 * _STEPS_A_WORD * len(item.links), key, None)[1]
+    own, pull = kernel.sides[side], vectors[1]
+    if own.space.kind != COSINE:
+        write_pull(own.space.inverse, 1, own.space.inverse.shape, pull, vectors[2])
+        pull = vectors[2]
+    return walk(propose, item, mask, pull, _STEPS_A_WORD * count_bits(own.content), key, own)[1]
+
+
+@borrowing
+def best_parts(
+    propose: Any, items: tuple[Item, Item], form: np.ndarray, shape: tuple[int, int], work: Searching,
+    kernel: KernelPair | None, recurrences: tuple[Recurrence, Recurrence] | None,
+) -> tuple[np.uint64, np.uint64, float]:  # fmt: skip
+    """The masks, and their value under `form`, which is the field between the two sides' coordinates."""
+    x_count, x_listed = list_subtrees(items[0].links, root_of(items[0]), work.most_listed, work.listed[0])
+    y_count, y_listed = list_subtrees(items[1].links, root_of(items[1]), work.most_listed, work.listed[1])
+    are_listed, starts, vectors = (
+        (x_listed and is_tree(items[0]), y_listed and is_tree(items[1])),
+        work.starts,
+        work.vectors,
     )
-    return _search(space, forests, pulled, target)
+    if recurrences is None:  # else the smallest subtrees of a large tree stay candidates, since those may recur
+        x_count, y_count = x_count * are_listed[0], y_count * are_listed[1]
+    counts = x_count + len(starts) * (not are_listed[0]), y_count + len(starts) * (not are_listed[1])
+    key = items[0].whole * np.uint64(0x9E3779B1) ^ items[1].whole
+    for start in range(0 if are_listed[0] and are_listed[1] else len(starts)):
+        for turn in range(start, start + 2 * _ROUNDS):
+            side = turn % 2
+            _write_point(kernel, 1 - side, shape[1 - side], starts[start, 1 - side], vectors[0])
+            write_pull(form, side, shape, vectors[0], vectors[1])
+            key, bits = draw(key)
+            starts[start, side] = _reply(propose, items[side], side, starts[start, side], bits, vectors, kernel)
+        work.listed[0, 0, x_count + start], work.listed[1, 0, y_count + start] = starts[start, 0], starts[start, 1]
 
-
-def size_allowance(forests: tuple[Forest, Forest]) -> np.ndarray:
-    """A longer tree has more subtrees, so its best one scores higher by chance: in proportion to this."""
-    x, y = (np.maximum(forest.words_kept(forest.content), 1) for forest in forests)
-    return np.asarray(np.log(x * y))
-
-
-@inlined
-def _enumerate(links: Links, root: int, masks: np.ndarray, open_nodes: np.ndarray) -> int:
-    """Write every rooted subtree into `masks` and return their number, or 0 if they are too many."""
-    masks[0], open_nodes[0], count, done = bit(root), links.children[root], 1, 0
-    while done < count:
-        while open_nodes[done]:
-            if count == EXHAUSTIVE:
-                return 0
-            node = lowest_bit(open_nodes[done])
-            open_nodes[done] &= ~bit(node)
-            masks[count], open_nodes[count] = masks[done] | bit(node), open_nodes[done] | links.children[node]
-            count += 1
-        done += 1
-    return count
-
-
-@inlined
-def _list_words(space: Space, forest: Forest, tree: int, side: int, out: np.ndarray) -> int:
-    """The table rows of the tree's content words, then that of its side's mean. Returns their number."""
-    nodes, count = forest.content[tree], count_bits(forest.content[tree])
-    for place in range(count):
-        out[place] = forest.words[forest.offsets[tree] + lowest_bit(nodes)]
-        nodes &= nodes - ONE
-    out[count] = len(space.table) - 2 + side
-    return count + 1
-
-
-@compiled
-def _coordinates(
-    space: Space, forest: Forest, tree: int, mask: np.uint64, mean: np.ndarray, column: np.ndarray, out: np.ndarray
-) -> None:
-    """A centred feature: for cosine as weights on the rows of `_list_words`, else as its k entries."""
-    if space.kind == COSINE:
-        scale, nodes, count = inverse_length(forest, tree, mask), forest.content[tree], 0
-        while nodes:
-            out[count] = scale if mask & bit(lowest_bit(nodes)) else 0.0
-            nodes, count = nodes & (nodes - ONE), count + 1
-        out[count] = -1
-    else:
-        write_column(space, forest, tree, mask, column)
-        for row in range(len(column)):
-            total = 0.0
-            for pivot in range(row + 1):
-                total += space.inverse[row, pivot] * column[pivot]
-            out[row] = total - mean[row]
+    own_weight = 0.0
+    for side in range(2):
+        for place in range(counts[side]):
+            mask = work.listed[side, 0, place]
+            _write_point(kernel, side, shape[side], mask, work.points[side, place])
+            value = 0.0 if mask & items[side].required else -np.inf
+            if recurrences is not None:
+                value += recurrence_bonus(recurrences[side], mask)
+            if kernel is not None:
+                value -= kernel.sides[side].word_cost * count_bits(mask & kernel.sides[side].content)
+                own_weight = kernel.own_weight
+                _write_feature(kernel, side, mask, vectors[0])
+                work.values[side, 1, place] = _dot(vectors[0], vectors[0], len(kernel.column))
+            work.values[side, 0, place] = value
+    top, best = -np.inf, (ONE, ONE, 0.0)
+    for i in range(counts[0]):
+        write_pull(form, 1, shape, work.points[0, i], vectors[1])
+        for j in range(counts[1]):
+            score = _dot(vectors[1], work.points[1, j], shape[1])
+            gain = score + work.values[0, 0, i] + work.values[1, 0, j]
+            gain += own_weight * work.values[0, 1, i] * work.values[1, 1, j]
+            if gain > top:
+                top, best = gain, (work.listed[0, 0, i], work.listed[1, 0, j], score)
+    return best
 
 
 @inlined
-def _times(matrix: np.ndarray, rows: int, columns: int, vector: np.ndarray, out: np.ndarray) -> None:
-    for row in range(rows):
-        total = 0.0
-        for column in range(columns):
-            total += matrix[row, column] * vector[column]
-        out[row] = total
-
-
-@inlined
-def _dot(left: np.ndarray, i: int, right: np.ndarray, j: int, size: int) -> float:
+def _dot(left: np.ndarray, right: np.ndarray, size: int) -> float:
     total = 0.0
     for place in range(size):
-        total += left[i, place] * right[j, place]
+        total += left[place] * right[place]
     return total
-
-
-@compiled
-def _respond(
-    space: Space,
-    forest: Forest,
-    tree: int,
-    links: Links,
-    root: int,
-    mask: np.uint64,
-    pull: np.ndarray,
-    word_cost: float,
-    key: np.uint64,
-    scratch: Scratch,
-) -> np.uint64:
-    """The best subtree that a walk from `mask` visits."""
-    steps = 4 * count_bits(forest.content[tree])
-    if space.kind == COSINE:
-        return walk(space, forest, tree, links, root, mask, pull, word_cost, steps, key, scratch, False)[1]
-    pull = pull[: len(space.inverse)] @ space.inverse
-    return walk(space, forest, tree, links, root, mask, pull, word_cost, steps, key, scratch, True)[1]
-
-
-@compiled
-def _search(
-    space: Space, forests: tuple[Forest, Forest], pulled: np.ndarray, target: SearchTarget
-) -> tuple[np.ndarray, np.ndarray]:
-    size, rank, linear = len(forests[0].content), len(target.field), space.kind == COSINE
-    width = MAX_NODES + 1 if linear else rank
-    best, scores = np.zeros((2, size), np.uint64), np.zeros(size)
-    links, scratch, column = (new_links(), new_links()), new_scratch(rank), np.empty(rank, np.float32)
-    roots, sizes, counts = np.zeros(2, np.int64), np.full(2, rank), np.zeros(2, np.int64)
-    wholes, current, open_nodes = np.zeros(2, np.uint64), np.zeros(2, np.uint64), np.zeros(EXHAUSTIVE, np.uint64)
-    words, masks = np.zeros((2, MAX_NODES + 1), np.int64), np.zeros((2, EXHAUSTIVE), np.uint64)
-    points, pulls = np.zeros((2, EXHAUSTIVE, width)), np.zeros((EXHAUSTIVE, width))
-    squares, costs = np.zeros((2, EXHAUSTIVE)), np.zeros((2, EXHAUSTIVE))
-    xs, point, pull, gram = points[0], np.zeros(width), np.zeros(width), np.zeros((width, width))
-    form = np.zeros((2, width, width))  # the field between the two sides' coordinates, and its transpose
-    if not linear:
-        form[0], form[1] = target.field, target.field.T
-
-    for tree in range(size):
-        for side in range(2):
-            roots[side], wholes[side] = link(forests[side], tree, True, links[side])
-            counts[side] = _enumerate(links[side], roots[side], masks[side], open_nodes)
-            if linear:
-                sizes[side] = _list_words(space, forests[side], tree, side, words[side])
-        if linear:
-            for j in range(sizes[1]):
-                row = space.table[words[1, j]]
-                for i in range(sizes[0]):
-                    form[0, i, j] = form[1, j, i] = dot_row(pulled, words[0, i], row)
-
-        if counts[0] == 0 or counts[1] == 0:
-            key = wholes[0] * np.uint64(0x9E3779B1) ^ wholes[1]
-            for attempt in range(_STARTS):
-                # From both whole trees, x moving first, then y; last, from the roots.
-                for side in range(2):
-                    current[side] = wholes[side] if attempt < 2 else smallest(forests[side], tree, roots[side])
-                for turn in range(2 * _ROUNDS):
-                    side = (attempt + turn) % 2
-                    other = 1 - side
-                    _coordinates(space, forests[other], tree, current[other], target.means[other], column, point)
-                    _times(form[side], sizes[side], sizes[other], point, pull)
-                    key, bits = draw(key)
-                    current[side] = _respond(
-                        space, forests[side], tree, links[side], roots[side], current[side], pull,
-                        target.word_cost, bits, scratch,
-                    )  # fmt: skip
-                for side in range(2):
-                    if counts[side] == 0:
-                        masks[side, attempt] = current[side]
-            for side in range(2):
-                counts[side] = counts[side] or _STARTS
-
-        for side in range(2):
-            forest, mean = forests[side], target.means[side]
-            if target.own_weight and linear:
-                for i in range(sizes[side]):
-                    for j in range(i + 1):
-                        gram[i, j] = gram[j, i] = dot_row(space.table, words[side, i], space.table[words[side, j]])
-            for place in range(counts[side]):
-                found = points[side, place]
-                _coordinates(space, forest, tree, masks[side, place], mean, column, found)
-                costs[side, place] = target.word_cost * count_bits(masks[side, place] & forest.content[tree])
-                if is_empty_set(forest, tree, roots[side], masks[side, place]):
-                    costs[side, place] = np.inf
-                if side == 1:
-                    _times(form[0], sizes[0], sizes[1], found, pulls[place])
-                if target.own_weight:
-                    if linear:
-                        _times(gram, sizes[side], sizes[side], found, pull)
-                    squares[side, place] = found[: sizes[side]] @ (pull if linear else found)[: sizes[side]]
-
-        top = -np.inf
-        for i in range(counts[0]):
-            for j in range(counts[1]):
-                score = _dot(xs, i, pulls, j, sizes[0])
-                gain = score + target.own_weight * squares[0, i] * squares[1, j] - costs[0, i] - costs[1, j]
-                if gain > top:
-                    top, scores[tree], best[0, tree], best[1, tree] = gain, score, masks[0, i], masks[1, j]
-    return best, scores

@@ -1,33 +1,48 @@
 """The paper's chain (section 4), one proposal at a time: the reference for the parallel one."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from dcse_dist.model.features.kernel import COSINE
-from dcse_dist.model.features.subtree_features import Space, write_column
-from dcse_dist.model.items.forest import Forest, is_empty_set
-from dcse_dist.model.sampler.coordinator import State
-from dcse_dist.model.sampler.moves import accepts, choose, link, moves_after, moves_of, new_links
-from dcse_dist.runtime.compiled import bit, compiled, draw, inlined
+from dcse_dist.model.features.subtree_features import Encoded, Space, write_column
+from dcse_dist.model.items.forest import Forest, item_of
+from dcse_dist.model.sampler.coordinator import Sums
+from dcse_dist.model.sampler.kernel_field import Moments
+from dcse_dist.model.sampler.walk import accepts
+from dcse_dist.model.shards import Shard, join
+from dcse_dist.model.workspace import MaskStore
+from dcse_dist.runtime.compiled import compiled, count_bits, draw, inlined
 
 
-def sweep(
-    state: State,
-    space: Space,
-    forests: tuple[Forest, Forest],
-    masks: np.ndarray,
-    lam: float,
-    word_cost: float,
-    seed: int,
-) -> tuple[State, float]:
-    """2N proposals, each for a subtree drawn uniformly (Eq. 8), with lam = beta / N^2.
+@dataclass(frozen=True)
+class SerialField:
+    """C itself, which every accepted move changes. So one worker takes all the shards."""
 
-    `forests` hold all shards' trees, in order. Their `masks` (2, N) are changed in place.
-    """
-    moment, means = np.array(state.moment, order="C"), state.means.copy()
-    key = np.random.default_rng([seed, state.sweep]).integers(0, 2**64, dtype=np.uint64)
-    acceptance = _propose(space, forests, masks, moment, means, float(lam), float(word_cost), key)
-    x_words, y_words = (int(forest.words_kept(side).sum()) for forest, side in zip(forests, masks, strict=True))
-    return State(state.sweep + 1, state.size, moment, means, (x_words, y_words)), acceptance
+    moments: Moments
+    lam: float  # beta / N^2
+    word_cost: float
+    key: np.uint64
+    store: MaskStore
+    sweep: int
+
+    def sums(self, shards: Sequence[Shard]) -> Sums:
+        stored = [self.store.read(shard.number, shard.forests(), [self.sweep - 1] * 2) for shard in shards]
+        sums = self.move(join(shards), masks := np.hstack(stored))
+        for shard, own in zip(shards, np.hsplit(masks, np.cumsum([shard.size for shard in shards])[:-1]), strict=True):
+            for side in (0, 1):
+                self.store.write(shard.number, side, self.sweep, own[side])
+        return sums
+
+    def move(self, encoded: Encoded, masks: np.ndarray) -> Sums:
+        """2N proposals, each for a subtree drawn uniformly (Eq. 8). Changes the `masks` (2, N)."""
+        cross, means, forests = np.array(self.moments.cross, order="C"), self.moments.means.copy(), encoded.forests
+        weights = float(self.lam), float(self.word_cost)
+        tally = _propose(encoded.kind.propose(), encoded.space, forests, masks, cross, means, *weights, self.key)
+        words = np.array([forest.words_kept(side).sum() for forest, side in zip(forests, masks, strict=True)])
+        return {"moments": Moments(cross, means, words), "proposed": tally[0], "accepted": tally[1]}
 
 
 @inlined
@@ -38,53 +53,40 @@ def _feature(space: Space, forest: Forest, tree: int, mask: np.uint64, column: n
 
 
 @compiled
-def change(moment: np.ndarray, u: np.ndarray, v: np.ndarray) -> float:
+def change(cross: np.ndarray, u: np.ndarray, v: np.ndarray) -> float:
     """|C + u v^T|^2 - |C|^2: how N^2 HSIC changes when one of u and v is a move and the other its partner."""
-    return 2 * (u @ (moment @ v)) + (u @ u) * (v @ v)
+    return 2 * (u @ (cross @ v)) + (u @ u) * (v @ v)
 
 
 @compiled
 def _propose(
-    space: Space,
-    forests: tuple[Forest, Forest],
-    masks: np.ndarray,
-    moment: np.ndarray,
-    means: np.ndarray,
-    lam: float,
-    word_cost: float,
-    key: np.uint64,
-) -> float:
-    size, rank = masks.shape[1], len(moment)
-    links, column = new_links(), np.empty(rank, np.float32)
-    proposed = accepted = 0
+    propose: Any, space: Space, forests: tuple[Forest, Forest], masks: np.ndarray,
+    cross: np.ndarray, means: np.ndarray, lam: float, word_cost: float, key: np.uint64,
+) -> tuple[int, int]:  # fmt: skip
+    size, column, proposed, accepted = masks.shape[1], np.empty(len(cross), np.float32), 0, 0
     for _ in range(2 * size):
         key, bits = draw(key)
         side, tree = divmod(np.int64(bits % np.uint64(2 * size)), size)
-        forest, mask = forests[side], masks[side, tree]
-        root, _ = link(forest, tree, False, links)
-        moves = moves_of(links, root, mask)
-        if not moves:
+        forest, mask, item = forests[side], masks[side, tree], item_of(forests[side], tree)
+        if len(item.links) == 1:
             continue
-        proposed += 1
         key, bits = draw(key)
-        node = choose(moves, bits)
-        new_mask = mask ^ bit(node)
-        if is_empty_set(forest, tree, root, new_mask):
+        (other, hastings), content, proposed = propose(item.links, mask, bits), forest.content[tree], proposed + 1
+        if not other & item.required:
             continue
-        new_moves = moves_after(links, root, new_mask, moves, node)
-        if not forest.content[tree] & bit(node):
-            if accepts(0.0, moves, new_moves, bits):
-                masks[side, tree], accepted = new_mask, accepted + 1
+        if not (mask ^ other) & content:
+            if accepts(0.0, hastings, bits):
+                masks[side, tree], accepted = other, accepted + 1
             continue
-        step = _feature(space, forest, tree, new_mask, column) - _feature(space, forest, tree, mask, column)
+        step = _feature(space, forest, tree, other, column) - _feature(space, forest, tree, mask, column)
         partner = _feature(space, forests[1 - side], tree, masks[1 - side, tree], column) - means[1 - side]
         u, v = (partner, step) if side else (step, partner)
-        cost = word_cost if new_mask & bit(node) else -word_cost
-        if accepts(lam * change(moment, u, v) - cost, moves, new_moves, bits):
-            masks[side, tree], accepted = new_mask, accepted + 1
-            for row in range(rank):
-                means[side, row] += step[row] / size
+        cost = word_cost * (count_bits(other & content) - count_bits(mask & content))
+        if accepts(lam * change(cross, u, v) - cost, hastings, bits):
+            masks[side, tree], accepted = other, accepted + 1
+            means[side] += step / size
+            for row in range(len(cross)):
                 weight = u[row]
-                for place in range(rank):
-                    moment[row, place] += weight * v[place]
-    return accepted / max(proposed, 1)
+                for place in range(len(cross)):
+                    cross[row, place] += weight * v[place]
+    return proposed, accepted

@@ -1,122 +1,196 @@
-"""Metropolis-Hastings on one subtree under a fixed field: what workers do in training and at test time."""
+"""The workers' step: Metropolis-Hastings on one item's part, under a field that the other side's part gives.
 
-from typing import NamedTuple
+Both objectives run it, in training and at test time, for every kind of item.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dcse_dist.model.features.kernel import GAUSSIAN
+from dcse_dist.model.features.kernel import COSINE, GAUSSIAN
 from dcse_dist.model.features.subtree_features import Space, decay_rate, gaussian, laplacian
-from dcse_dist.model.items.forest import MAX_NODES, TINY, Forest, add_rows, is_empty_set
-from dcse_dist.model.sampler.moves import Links, accepts, choose, moves_after, moves_of
-from dcse_dist.runtime.compiled import ONE, bit, count_bits, draw, inlined, lowest_bit
+from dcse_dist.model.items.forest import MAX_NODES, TINY, Forest, Item, all_nodes
+from dcse_dist.model.items.moves import Proposal
+from dcse_dist.runtime.compiled import ONE, borrowing, compiled, count_bits, draw, inlined, lowest_bit
 
 
-class Scratch(NamedTuple):
-    gram: np.ndarray  # (64, 64): inner products of the tree's content words
-    overlap: np.ndarray  # (64): each content word's inner product with the subtree's vector
-    total: np.ndarray  # float32 (k): the sum of the subtree's table rows; unused for cosine
+class Subkernel(NamedTuple):
+    """One item's words under the kernel. It makes a part's weight that of its feature, and not a sum over its nodes."""
+
+    space: Space
+    words: np.ndarray
+    content: np.uint64
+    word_cost: float
+    gram: np.ndarray  # (65, 64): the content words' inner products, and last each one's with the present part
+    totals: np.ndarray  # float32 (2, k): the sum of the table's rows, for the present part and the proposed one
 
 
 @inlined
-def new_scratch(rank: int) -> Scratch:
-    return Scratch(np.zeros((MAX_NODES, MAX_NODES)), np.zeros(MAX_NODES), np.zeros(rank, np.float32))
+def kernel_scratch(space: Space) -> tuple[np.ndarray, np.ndarray]:
+    return np.zeros((MAX_NODES + 1, MAX_NODES)), np.zeros((2, space.table.shape[1]), np.float32)
 
 
 @inlined
-def _radial_weight(space: Space, total: np.ndarray, word: int, sign: float, square: float, pull: np.ndarray) -> float:
-    """pull . k(P, x'), where x' has `word` added (sign 1) or dropped (-1), and this squared length."""
-    scale, step, rate = np.float32(1 / np.sqrt(square)), np.float32(sign), decay_rate(space)
-    weight = 0.0
+def subkernel(space: Space, forest: Forest, tree: int, word_cost: float, scratch: tuple[np.ndarray, ...]) -> Subkernel:
+    (gram, totals), content, place = scratch, forest.content[tree], forest.gram_offsets[tree]
+    rows = content
+    while rows:
+        row, rows = lowest_bit(rows), rows & (rows - ONE)
+        columns = content & ~rows
+        while columns:
+            gram[row, lowest_bit(columns)] = gram[lowest_bit(columns), row] = forest.gram[place]
+            columns, place = columns & (columns - ONE), place + 1
+    return Subkernel(
+        space, forest.words[forest.offsets[tree] : forest.offsets[tree + 1]], content, word_cost, gram, totals
+    )
+
+
+@inlined
+def accepts(gain: float, hastings: float, bits: np.uint64) -> bool:
+    """Eq. 10, by the lower half of `bits`."""
+    uniform = (np.float64(bits & np.uint64(0xFFFFFFFF)) + 0.5) * 2.0**-32
+    # 1 + g <= exp(g) <= 1 / (1 - g + g^2 / 2) for g <= 0 settle most proposals without the exponential.
+    if uniform < hastings * (1 + gain):
+        return True
+    if gain < 0 and uniform * (1 - gain + 0.5 * gain * gain) >= hastings:
+        return False
+    return uniform < hastings * np.exp(gain)
+
+
+@inlined
+def _sign(mask: np.uint64, node: int) -> float:
+    return 2.0 * np.int64(mask >> np.uint64(node) & ONE) - 1.0
+
+
+@inlined
+def _sum_changes(values: np.ndarray, flipped: np.uint64, mask: np.uint64) -> float:
+    """How the sum of the kept nodes' `values` changes when the `flipped` nodes lead to `mask`."""
+    total = 0.0
+    while flipped:
+        total += _sign(mask, lowest_bit(flipped)) * values[lowest_bit(flipped)]
+        flipped &= flipped - ONE
+    return total
+
+
+@inlined
+def write_pull(form: np.ndarray, side: int, shape: tuple[int, int], given: np.ndarray, pull: np.ndarray) -> None:
+    """The field on one side, `given` the other: `form` of this `shape` times that, or for side 1 its transpose."""
+    pull[: shape[side]] = 0
+    for i in range(shape[0]):
+        if side:
+            for j in range(shape[1]):
+                pull[j] += given[i] * form[i, j]
+        else:
+            total = 0.0
+            for j in range(shape[1]):
+                total += form[i, j] * given[j]
+            pull[i] = total
+
+
+@inlined
+def _weigh(
+    kernel: Subkernel | None, pull: np.ndarray, flipped: np.uint64, mask: np.uint64, linear: float, square: float
+) -> tuple[float, float, float]:
+    """The log weight of `mask`, its sum of pulls and its squared length; from the last two before the flips."""
+    if kernel is None:
+        linear += _sum_changes(pull, flipped, mask)
+        return linear, linear, 0.0
+    space, totals, flipped = kernel.space, kernel.totals, flipped & kernel.content
+    if space.kind == COSINE:
+        linear += _sum_changes(pull, flipped, mask)
+    else:
+        for pivot in range(totals.shape[1]):
+            totals[1, pivot] = totals[0, pivot]
+    rest = flipped
+    while rest:
+        node, rest = lowest_bit(rest), rest & (rest - ONE)
+        square += _sign(mask, node) * (
+            2 * kernel.gram[MAX_NODES, node] + _sum_changes(kernel.gram[node], flipped, mask)
+        )
+        if space.kind != COSINE:
+            sign, word = np.float32(_sign(mask, node)), kernel.words[node]
+            for pivot in range(totals.shape[1]):
+                totals[1, pivot] += sign * space.table[word, pivot]
+    weight = -kernel.word_cost * count_bits(mask & kernel.content)
+    if square > TINY and mask & kernel.content:
+        weight += linear / np.sqrt(square) if space.kind == COSINE else _radial_weight(space, totals[1], square, pull)
+    return weight, linear, square
+
+
+@borrowing
+def _radial_weight(space: Space, total: np.ndarray, square: float, pull: np.ndarray) -> float:
+    scale, rate, weight = np.float32(1 / np.sqrt(square)), decay_rate(space), 0.0
     if space.kind == GAUSSIAN:
         for pivot in range(len(total)):
-            weight += pull[pivot] * gaussian((total[pivot] + step * space.table[word, pivot]) * scale, rate)
+            weight += pull[pivot] * gaussian(total[pivot] * scale, rate)
     else:
         for pivot in range(len(total)):
-            weight += pull[pivot] * laplacian((total[pivot] + step * space.table[word, pivot]) * scale, rate)
+            weight += pull[pivot] * laplacian(total[pivot] * scale, rate)
     return weight
 
 
 @inlined
+def _commit(kernel: Subkernel, flipped: np.uint64, mask: np.uint64) -> None:
+    """Make the part that was last weighed the present one."""
+    flipped &= kernel.content
+    while flipped:
+        node, flipped = lowest_bit(flipped), flipped & (flipped - ONE)
+        sign = _sign(mask, node)
+        for other in range(len(kernel.words)):
+            kernel.gram[MAX_NODES, other] += sign * kernel.gram[node, other]
+    if kernel.space.kind != COSINE:
+        for pivot in range(kernel.totals.shape[1]):
+            kernel.totals[0, pivot] = kernel.totals[1, pivot]
+
+
+@borrowing
 def walk(
-    space: Space,
-    forest: Forest,
-    tree: int,
-    links: Links,
-    root: int,
+    propose: Any,
+    item: Item,
     mask: np.uint64,
     pull: np.ndarray,
-    word_cost: float,
     steps: int,
     key: np.uint64,
-    scratch: Scratch,
-    radial: bool,
+    kernel: Subkernel | None,
 ) -> tuple[np.uint64, np.uint64, int]:
-    """Make `steps` proposals from `mask`. Returns the last subtree, the best one, and the number accepted.
+    """Make `steps` proposals from `mask`. Returns the last part, the best one, and the number accepted.
 
-    A subtree's log weight is its pull, less `word_cost` a content word. For cosine, `pull` has each
-    content word's projection on the field, and a proposal costs O(1). For the `radial` kernels it has
-    a weight a pivot, and a proposal costs O(k).
+    A part's log weight is the sum of its nodes' `pull`. Under the cosine `kernel`, the sum is divided by the
+    part's length. Under the others `pull` has a weight a pivot, and a proposal costs O(k).
     """
-    moves = moves_of(links, root, mask)
-    if not moves:
-        return mask, mask, 0
-    content, start = forest.content[tree], forest.offsets[tree]
-    size = count_bits(content)
-    gram, overlap = scratch.gram, scratch.overlap
-    place = forest.gram_offsets[tree]
-    for row in range(size):
-        overlap[row] = 0
-        for column in range(row + 1):
-            gram[row, column] = gram[column, row] = forest.gram[place]
-            place += 1
-    square, linear, kept = 0.0, 0.0, mask & content
-    while kept:
-        row = count_bits(content & (bit(lowest_bit(kept)) - ONE))
-        square += 2 * overlap[row] + gram[row, row]
-        linear += 0.0 if radial else pull[row]
-        for column in range(size):
-            overlap[column] += gram[row, column]
-        kept &= kept - ONE
-    weight = 0.0
-    if radial:
-        scratch.total[:] = 0
-        add_rows(forest, tree, mask, space.table, 1.0, scratch.total)
-    if square > TINY:
-        weight = _radial_weight(space, scratch.total, 0, 0.0, square, pull) if radial else linear / np.sqrt(square)
-
-    best, lead, accepted = mask, 0.0, 0  # lead: of the current subtree over the best
+    if kernel is not None:
+        kernel.gram[MAX_NODES, : len(kernel.words)] = 0
+        if kernel.space.kind != COSINE:
+            kernel.totals[0] = 0
+    weight, linear, square = _weigh(kernel, pull, mask, mask, 0.0, 0.0)
+    if kernel is not None:
+        _commit(kernel, mask, mask)
+    best, top, accepted = mask, weight, 0
     for _ in range(steps):
         key, bits = draw(key)
-        node = choose(moves, bits)
-        new_mask = mask ^ bit(node)
-        if is_empty_set(forest, tree, root, new_mask):
+        other, hastings = propose(item.links, mask, bits)
+        if not other & item.required:
             continue
-        new_moves = moves_after(links, root, new_mask, moves, node)
-        if not content & bit(node):
-            if accepts(0.0, moves, new_moves, bits):
-                mask, moves, accepted = new_mask, new_moves, accepted + 1
-            continue
-        row, word = count_bits(content & (bit(node) - ONE)), forest.words[start + node]
-        sign = 1.0 if new_mask & bit(node) else -1.0
-        new_square = square + 2 * sign * overlap[row] + gram[row, row]
-        new_linear = 0.0 if radial else linear + sign * pull[row]
-        if new_square <= TINY or not new_mask & content:
-            new_weight = 0.0
-        elif radial:
-            new_weight = _radial_weight(space, scratch.total, word, sign, new_square, pull)
-        else:
-            new_weight = new_linear / np.sqrt(new_square)
-        gain = new_weight - weight - sign * word_cost
-        if not accepts(gain, moves, new_moves, bits):
-            continue
-        mask, moves, accepted = new_mask, new_moves, accepted + 1
-        square, linear, weight = new_square, new_linear, new_weight
-        for column in range(size):
-            overlap[column] += sign * gram[row, column]
-        if radial:
-            for pivot in range(len(scratch.total)):
-                scratch.total[pivot] += np.float32(sign) * space.table[word, pivot]
-        lead += gain
-        if lead > 0:
-            best, lead = mask, 0.0
+        other_weight, other_linear, other_square = _weigh(kernel, pull, mask ^ other, other, linear, square)
+        if accepts(other_weight - weight, hastings, bits):
+            if kernel is not None:
+                _commit(kernel, mask ^ other, other)
+            mask, weight, linear, square, accepted = other, other_weight, other_linear, other_square, accepted + 1
+            if weight > top + 1e-9:
+                best, top = mask, weight
     return mask, best, accepted
+
+
+def draw_parts(propose: Proposal, links: np.ndarray, pull: np.ndarray, steps: int, count: int) -> np.ndarray:
+    """Where `count` walks from the whole of one item end: with enough `steps`, a test of its kind's moves."""
+    return np.asarray(_walks(propose(), np.array(links, np.uint64), np.array(pull, np.float64), steps, count))
+
+
+@compiled
+def _walks(propose: Any, links: np.ndarray, pull: np.ndarray, steps: int, count: int) -> np.ndarray:
+    masks, whole = np.empty(count, np.uint64), all_nodes(len(links))
+    item = Item(np.zeros(len(links), np.int8), links, whole, whole if links[0] else whole ^ ONE)
+    for number in range(count):
+        key = draw(np.uint64(number))[1]
+        masks[number] = walk(propose, item, item.whole, pull, steps + number % 2, key, None)[0]
+    return masks

@@ -10,10 +10,9 @@ from dcse_dist.evaluation.splits import Layout
 from dcse_dist.mining.extractions import KEPT, PAIR_COLUMNS, write_extractions
 from dcse_dist.model.features.vectors import load_vectors
 from dcse_dist.model.fitted import Model
-from dcse_dist.model.sampler.subtrees import FINAL
 from dcse_dist.model.scorer import extract_pairs
 from dcse_dist.model.shards import Shard, stored_shards
-from dcse_dist.model.workspace import kept
+from dcse_dist.model.workspace import FINAL_MASKS, kept
 from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
 from dcse_dist.runtime.store.folder import Folder, json_bytes
 from dcse_dist.runtime.store.partitions import Output, Receipt, Store
@@ -24,7 +23,7 @@ from dcse_dist.runtime.store.schemas import PREDICTIONS
 def _run(context: StageContext) -> Outcome:
     store, (factorization, fitted) = context.store, context.inputs["fit"].receipts
     layout = Layout.from_json(store.folder, fitted.notes["layout"])
-    shards = stored_shards(store.folder, layout.shards, factorization)
+    shards = stored_shards(store.folder, context.settings.items, layout.shards, factorization)
     recipe = context.recipe.of(fitted.fingerprint)
     extract = partial(_extract, store, recipe, _model(store.folder), bool(fitted.notes["masks"]))
     receipts = context.executor.map("extractions", extract, shards)
@@ -41,7 +40,7 @@ def _extract(store: Store, recipe: Recipe, model: Model, has_masks: bool, shard:
 
     def make(output: Output) -> None:
         pairs = shard.pairs.read(PAIR_COLUMNS)
-        masks = list(kept(store.folder, FINAL, shard.number)()["masks"]) if has_masks else None
+        masks = list(kept(store.folder, FINAL_MASKS, shard.number)()["masks"]) if has_masks else None
         write_extractions(output, name, "train", pairs, extract_pairs(model, pairs, shard.load(), masks))
 
     return store.ensure(f"evaluate/{name}", recipe, make)
@@ -70,7 +69,7 @@ STAGE = Stage(
     reads=("pair", "fit"),
     writes=("extractions/", "predictions/", "metrics.json", f"{KEPT}/"),
     settings=(),
-    revisions={"evaluation": 7},
+    revisions={"evaluation": 8},
     function=_run,
     headline="extractions",
 )

@@ -11,9 +11,8 @@ import pyarrow as pa
 from dcse_dist.evaluation.splits import lay_out
 from dcse_dist.model import estimator
 from dcse_dist.model.features.vectors import WordVectors, load_vectors
-from dcse_dist.model.sampler.subtrees import FINAL
 from dcse_dist.model.settings import FitSettings
-from dcse_dist.model.workspace import Workspace
+from dcse_dist.model.workspace import FINAL_MASKS, Workspace
 from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
 from dcse_dist.results.stored_model import load_model, load_prior
 from dcse_dist.runtime.store.cache import files_checksum
@@ -24,7 +23,7 @@ from dcse_dist.runtime.store.record import PARSER_MODEL
 from dcse_dist.runtime.store.schemas import TRACE
 from dcse_dist.settings import IDENTITY, OPTIONS, Settings
 
-_MASKS = f"fit/{FINAL}-"
+_MASKS = f"fit/{FINAL_MASKS}-"
 
 
 def _models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) -> dict[str, Identity]:
@@ -90,7 +89,7 @@ STAGE = Stage(
         *(field.name for field in fields(FitSettings) if field.name in OPTIONS),
         *("prior", "split", "split_seed", "train_pairs", "test_pairs", "test_share"),
     ),
-    revisions={"fit": 7},
+    revisions={"fit": 8},
     function=_run,
     headline="training pairs",
     models=_models,

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from dcse_dist.model.objectives.contrastive.trees import Trees
 
 from dcse_dist.model.fitted import Model
 from dcse_dist.model.items.trees import Tree
-from dcse_dist.model.objectives.contrastive.trees import Trees
 from dcse_dist.model.workspace import Workspace
 from tests.model.contrastive.slow import baskets, fit, score, table_of, train
 from tests.model.problems import KERNELS

@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp
-
-from dcse_dist.model.items.trees import Tree
-from dcse_dist.model.objectives.contrastive import fitting, lessons
 from dcse_dist.model.objectives.contrastive.design import Prior
 from dcse_dist.model.objectives.contrastive.loss import EARLINESS, INTERCEPT, LENGTH, MEASURES, TURNING, WORTH
 from dcse_dist.model.objectives.contrastive.scorer import SumScorer
 from dcse_dist.model.objectives.contrastive.trees import Trees
+from scipy.special import logsumexp
+
+from dcse_dist.model.items.trees import Tree
+from dcse_dist.model.objectives.contrastive import fitting, lessons
 from tests.model.contrastive.slow import random_parents, subtrees, table_of, train
 
 PRIOR = Prior(prior_cost=0.2, temperature=1.5, argument_weight=1.4, root_damping=0.35)

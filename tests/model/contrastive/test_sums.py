@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from dcse_dist.model.objectives.contrastive.sums import MOST_LISTED, Shape, likeliest, log_sum, new_scratch
+
 from tests.model.contrastive.slow import enumerate_pair, random_parents, subtrees
 
 

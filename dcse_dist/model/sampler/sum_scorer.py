@@ -1,0 +1,84 @@
+"""The scorer of `contrastive`: a pair's score is a sum over its subtrees, and its extraction the likeliest two."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dcse_dist.model.features.content_trees import ContentTrees
+from dcse_dist.model.features.node_vectors import LearntRows, Nodes, Parameters, Weighting, word_features
+from dcse_dist.model.features.subtree_features import Encoded
+from dcse_dist.model.sampler.prior import EventCounts, EventPrior, Wording
+from dcse_dist.model.sampler.word_field import WordField
+from dcse_dist.model.training import Scores
+
+
+@dataclass(frozen=True)
+class SumScorer:
+    items: str
+    parameters: Parameters
+    rows: LearntRows
+    weighting: Weighting
+    centre: np.ndarray  # (k): see `word_features`
+    scale: float  # gives the training words' features a mean squared length of 1
+    charge: float = 0.0  # for each word of an extraction
+    prior: EventPrior | None = None  # without one, all subtrees are as likely as each other
+
+    @classmethod
+    def load(cls, array: Callable[[str], np.ndarray], facts: Mapping[str, Any]) -> "SumScorer":
+        parameters, settings, prior = Parameters(*map(array, Parameters._fields)), facts["settings"], None
+        rows, weighting = LearntRows(array("row_keys"), array("row_rarity")), map(settings.get, Weighting._fields)
+        if facts["event_prior"]:
+            prior = EventPrior(EventCounts(array("event_keys"), array("event_counts")), **facts["event_prior"])
+        others = array("centre"), facts["scale"], facts["charge"], prior
+        return cls(settings["items"], parameters, rows, Weighting(*weighting), *others)
+
+    def arrays(self) -> Mapping[str, np.ndarray]:
+        arrays = self.parameters._asdict() | {"row_keys": self.rows.keys, "row_rarity": self.rows.rarity}
+        if self.prior:
+            arrays |= {"event_keys": self.prior.counts.keys, "event_counts": self.prior.counts.counts}
+        return arrays | {"centre": self.centre}
+
+    def facts(self) -> Mapping[str, Any]:
+        prior = self.prior and {"completeness": self.prior.completeness, "recurrence": self.prior.recurrence}
+        return {"scorer": "sum", "scale": self.scale, "charge": self.charge, "event_prior": prior}
+
+    def on_axes(self, axes: np.ndarray) -> "SumScorer":
+        blocks = self.parameters.blocks
+        blocks = np.concatenate([axes.T @ blocks[:, :-1], blocks[:, -1:]], axis=1, dtype=np.float32)
+        return replace(self, parameters=self.parameters._replace(blocks=blocks), centre=self.centre @ axes)
+
+    def named_keys(self) -> np.ndarray:
+        """The prior's keys need no check: each was counted in three groups, or came from a built-in model."""
+        return self.rows.keys
+
+    def without(self, keys: np.ndarray) -> "SumScorer":
+        kept = ~np.isin(self.rows.keys, keys)
+        rows = LearntRows(self.rows.keys[kept], self.rows.rarity[np.append(kept, True)])
+        return replace(self, parameters=self.parameters._replace(rows=self.parameters.rows[kept]), rows=rows)
+
+    def score(self, pairs: pa.Table, encoded: Encoded, masks: Sequence[np.ndarray] | None = None) -> Scores:
+        trees, words = ContentTrees.of(pairs, encoded.forests), self.word_table(encoded)
+        gains, recurrence = np.full(len(trees.words), -self.charge), None
+        if self.prior:
+            wording = Wording.of(pairs, trees)
+            gains, recurrence = gains + self.prior.gains(wording, trees), self.prior.recurring(wording)
+        scores, kept = self._field.score(Nodes.of(trees, self.rows, self.weighting), words, gains, recurrence)
+        extraction = trees.cut(kept)
+        return Scores(list(extraction.masks()), scores, self.sum(extraction, words))
+
+    def sums(self, pairs: pa.Table, encoded: Encoded) -> np.ndarray:
+        """The scores alone."""
+        return self.sum(ContentTrees.of(pairs, encoded.forests), self.word_table(encoded))
+
+    def word_table(self, encoded: Encoded) -> np.ndarray:
+        return self.scale * word_features(encoded.space, encoded.vectors, self.centre)
+
+    def sum(self, trees: ContentTrees, words: np.ndarray) -> np.ndarray:
+        return self._field.score(Nodes.of(trees, self.rows, self.weighting), words)[0]
+
+    @property
+    def _field(self) -> WordField:
+        return WordField(self.items, self.parameters, self.weighting.temperature)
