@@ -36,12 +36,10 @@ VARIANTS = {
     "the start alone, `--sweeps 0`": replace(_DEFAULT, sweeps=0),
     "no learnt rows": replace(_DEFAULT, most_rows=0),
     "one block for verb and arguments": replace(_DEFAULT, block_tie=0.9999),
-    "no likeness": replace(_DEFAULT, learn_likeness=False),
     "no mismatch from the same document": replace(_DEFAULT, near_mismatches=False),
     "no contrast with the reverse": replace(_DEFAULT, order_weight=0),
     "cues count as any pair": replace(_DEFAULT, cue_weight=1),
     "no turning planes": replace(_DEFAULT, turning_planes=0),
-    "whole trees in place of the sum": replace(_DEFAULT, prior_cost=-20),
     "the paper's model": FitSettings(objective="hsic", sampler="parallel", whiten=False, roles=False),
 }
 

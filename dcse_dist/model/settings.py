@@ -52,6 +52,8 @@ class FitSettings:
     row_penalty: float = 16.0
     worth_penalty: float = 50.0  # a factor on both penalties, in that dimension
     earliness_penalty: float = 10.0
+    scalar_penalty: float = 1.0
+    topic_weight: float = 2.0  # at the start, for words
     development_share: float = 0.08  # of the groups, which decide when to stop
 
     @classmethod

@@ -1,17 +1,23 @@
 """Small sets of pairs, held both as the reference wants them and as the sampler does."""
 
-from dataclasses import dataclass, fields
+from copy import deepcopy
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
-from dcse_dist.model.sampler.half_sweep import half_sweep
 
 from dcse_dist.model.features.cholesky import CholeskyMap
 from dcse_dist.model.features.kernel import Kernel
-from dcse_dist.model.features.subtree_features import Space
+from dcse_dist.model.features.subtree_features import Encoded, Space
+from dcse_dist.model.items import kind_of
 from dcse_dist.model.items.forest import Forest
-from dcse_dist.model.sampler import coordinator, serial
-from dcse_dist.model.sampler.coordinator import State, Sum
-from dcse_dist.runtime.executor.sums import add_up
+from dcse_dist.model.items.moves import choose, grow_or_shrink, moves_of, proposal
+from dcse_dist.model.objectives.hsic import draw_field
+from dcse_dist.model.sampler.coordinator import add_sums
+from dcse_dist.model.sampler.kernel_field import KernelField, Moments, Moving
+from dcse_dist.model.sampler.serial import SerialField
+from dcse_dist.runtime.compiled import bit
 from tests.model import reference
 
 KERNELS = ("cosine", "gaussian", "laplacian")
@@ -24,30 +30,24 @@ def forest_of(trees, vectors):
     return Forest.build(offsets, parents, words, vectors)
 
 
-@dataclass(frozen=True)
-class WholeState(State):
+class State(NamedTuple):
+    moments: Moments
     masks: list  # for x and for y, an array a shard
+    sweep: int = 0
 
 
-@dataclass
-class Shards:
-    problem: "Problem"
-    masks: list
-
-    def __len__(self):
-        return len(self.problem.shards)
-
-    def half_sweep(self, request, sweep, keys):
-        tasks = zip(self.problem.shards, *self.masks, keys, strict=True)
-        parts = [half_sweep(self.problem.space, forests, (x, y), request, key) for forests, x, y, key in tasks]
-        self.masks[request.side] = [part.masks for part in parts]
-        return add_up(Sum.of, parts, Sum.added)
+@proposal
+def without_hastings(links, mask, bits):
+    """The paper's moves, as if each had as many ways back as there were ways out."""
+    moves = moves_of(links, mask)
+    return (mask ^ bit(choose(moves, bits)), 1.0) if moves else (mask, 0.0)
 
 
 class Problem:
     """By default the factorization spans every subtree, so the sampler's kernel is the true one."""
 
-    def __init__(self, xs, ys, vectors, kernel, shards=1, rank=None):
+    def __init__(self, xs, ys, vectors, kernel, shards=1, rank=None, propose=grow_or_shrink):
+        self.kind = replace(kind_of("trees"), propose=propose)
         self.trees, self.vectors, self.kernel, self.size = (xs, ys), vectors, kernel, len(xs)
         pool = [
             tree.unit(subtree, vectors)
@@ -73,20 +73,39 @@ class Problem:
         )
         return cls(xs, ys, rng.standard_normal((words, dimension)) + 0.5, kernel, **options)
 
+    def encoded(self, forests=None):
+        return Encoded(self.kind, self.space, forests or self.forests, self.vectors)
+
     def start(self, masks=None):
         """`masks` has an array a side; by default, the whole trees."""
-        masks = [forest.whole() for forest in self.forests] if masks is None else masks
-        shards = Shards(self, [[side[rows] for rows in self._rows] for side in masks])
-        return WholeState(**vars(coordinator.start(self.mapping.rank, shards)), masks=shards.masks)
+        masks, rank = [forest.whole() for forest in self.forests] if masks is None else masks, self.mapping.rank
+        state = State(Moments(np.zeros((rank, rank)), np.zeros((2, rank)), np.zeros(2, int)), self._cut(masks))
+        for side in (0, 1):
+            state = self.move(state, side, state.moments.cross, Moving(0, 0.0), np.random.default_rng(0))
+        return state
 
-    def sweep(self, chain, state, objective, word_cost=0.0, seed=0, steps=8):
-        shards, bare = Shards(self, list(state.masks)), State(*(vars(state)[field.name] for field in fields(State)))
+    def move(self, state, side, matrix, moving, rng):
+        field, masks = (
+            KernelField(side, matrix, state.moments.means[1 - side], moving, None, None, 0),
+            deepcopy(state.masks),
+        )
+        tasks = zip(self.shards, zip(*masks, strict=True), rng.integers(0, 2**63, len(self.shards)), strict=True)
+        sums = reduce(add_sums, [field.move(self.encoded(forests), own, key) for forests, own, key in tasks])
+        return State(state.moments.after(side, sums), masks, state.sweep)
+
+    def sweep(self, chain, state, lam, word_cost=0.0, seed=0, field=draw_field):
+        rng = np.random.default_rng([seed, state.sweep])
         if chain == "serial":
-            masks = np.stack([np.concatenate(side) for side in state.masks])
-            after, _ = serial.sweep(bare, self.space, self.forests, masks, objective.lam, word_cost, seed)
-            return WholeState(**vars(after), masks=[[side[rows] for rows in self._rows] for side in masks])
-        after, _ = coordinator.sweep(bare, objective, steps, word_cost, seed, shards)
-        return WholeState(**vars(after), masks=shards.masks)
+            masks, key = np.stack([np.concatenate(side) for side in state.masks]), rng.integers(2**64, dtype=np.uint64)
+            sums = SerialField(state.moments, lam, word_cost, key, None, 0).move(self.encoded(), masks)
+            return State(sums["moments"], self._cut(masks), state.sweep + 1)
+        for side in (0, 1):
+            matrix = field(state.moments.cross, lam, rng)
+            state = self.move(state, side, matrix.T if side else matrix, Moving(8, word_cost), rng)
+        return state._replace(sweep=state.sweep + 1)
+
+    def _cut(self, masks):
+        return [[side[rows] for rows in self._rows] for side in masks]
 
     def units(self, side, subtrees):
         return np.array([tree.unit(kept, self.vectors) for tree, kept in zip(self.trees[side], subtrees, strict=True)])

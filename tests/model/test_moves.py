@@ -1,10 +1,11 @@
 import numba
 import numpy as np
 import pytest
-from dcse_dist.model.sampler.moves import accepts, choose, link, moves_after, moves_of, new_links
 from scipy.stats import chisquare
 
-from dcse_dist.runtime.compiled import bit, draw, exp32
+from dcse_dist.model.items.moves import choose, grow_or_shrink, moves_of
+from dcse_dist.model.sampler.walk import accepts
+from dcse_dist.runtime.compiled import draw, exp32
 from tests.model.problems import forest_of
 from tests.model.reference import Tree, random_tree, to_mask, to_set
 
@@ -12,34 +13,28 @@ VECTORS = np.random.default_rng(0).standard_normal((10, 3))
 
 
 @numba.njit
-def wander(forest, content_only, mask, steps):
-    """Take every proposal. A row has the subtree, M(x) as updated from step to step, and M(x) found afresh."""
-    links, key, rows = new_links(), np.uint64(7), np.zeros((steps, 3), np.uint64)
-    root, nodes = link(forest, 0, content_only, links)
-    mask &= nodes
-    moves = moves_of(links, root, mask)
+def wander(propose, links, mask, steps):
+    """Take every proposal. A row has the subtree and M(x)."""
+    key, rows = np.uint64(7), np.zeros((steps, 2), np.uint64)
     for step in range(steps):
-        rows[step, 0], rows[step, 1], rows[step, 2] = mask, moves, moves_of(links, root, mask)
-        if moves:
-            key, bits = draw(key)
-            node = choose(moves, bits)
-            mask ^= bit(node)
-            moves = moves_after(links, root, mask, moves, node)
+        rows[step, 0], rows[step, 1] = mask, moves_of(links, mask)
+        key, bits = draw(key)
+        mask = propose(links, mask, bits)[0]
     return rows
 
 
 @numba.njit
-def propose(gain, moves, new_moves, times):
+def decide(gain, moves, hastings, times):
     """For each node, how often it was chosen and then refused, or chosen and accepted."""
     key, counts = np.uint64(0), np.zeros((64, 2), np.int64)
     for _ in range(times):
         key, bits = draw(key)
-        counts[choose(moves, bits), np.int64(accepts(gain, moves, new_moves, bits))] += 1
+        counts[choose(moves, bits), np.int64(accepts(gain, hastings, bits))] += 1
     return counts
 
 
-def visit(tree, content_only, steps):
-    rows = wander(forest_of([tree], VECTORS), content_only, to_mask(tree.nodes), steps)
+def visit(tree, steps):
+    rows = wander(grow_or_shrink(), forest_of([tree], VECTORS).links, to_mask(tree.nodes), steps)
     return {tuple(map(to_set, row)) for row in np.unique(rows, axis=0)}
 
 
@@ -47,8 +42,8 @@ def visit(tree, content_only, steps):
 def test_moves_reach_every_rooted_subtree_and_nothing_else(size):
     rng = np.random.default_rng(size)
     for tree in (random_tree(rng, size, 10) for _ in range(10)):
-        expected = {(subtree, tree.moves(subtree), tree.moves(subtree)) for subtree in tree.subtrees()}
-        assert visit(tree, False, 5000) == expected
+        expected = {(subtree, tree.moves(subtree)) for subtree in tree.subtrees()}
+        assert visit(tree, 5000) == expected
 
 
 @pytest.mark.parametrize(
@@ -61,26 +56,18 @@ def test_moves_reach_every_rooted_subtree_and_nothing_else(size):
     ids=["random", "star rooted in the top bit", "path"],
 )
 def test_moves_are_right_with_64_nodes(tree):
-    visited = visit(tree, False, 150)
+    visited = visit(tree, 150)
     assert len(visited) > 5
-    for subtree, updated, fresh in visited:
+    for subtree, moves in visited:
         assert tree.holds(subtree)
-        assert updated == fresh == tree.moves(subtree)
-
-
-def test_stepping_over_stop_words_reaches_the_same_sets_of_content_words():
-    rng = np.random.default_rng(0)
-    for tree in (random_tree(rng, 8, 10, stop_share=0.5) for _ in range(30)):
-        visited = visit(tree, True, 5000)
-        assert {subtree for subtree, _, _ in visited} == {tree.visible(subtree) for subtree in tree.subtrees()}
-        assert all(updated == fresh for _, updated, fresh in visited)
+        assert moves == tree.moves(subtree)
 
 
 @pytest.mark.parametrize("gain", [-np.inf, -1e9, -3.0, -0.7, -0.05, 0.0, 0.3, 1.0, 1e9])
 @pytest.mark.parametrize("moves_then", [1, 3, 10])
 def test_proposals_are_uniform_and_accepted_by_equation_10(gain, moves_then):
     nodes, times = [0, 31, 63], 300_000
-    counts = propose(gain, to_mask(nodes), to_mask(range(moves_then)), times)[nodes]
+    counts = decide(gain, to_mask(nodes), len(nodes) / moves_then, times)[nodes]
     assert counts.sum() == times
     assert chisquare(counts.sum(axis=1)).pvalue > 1e-3
     # For each node apart, since one random number serves both the choice and the acceptance.

@@ -6,14 +6,18 @@ import numpy as np
 import pytest
 
 from dcse_dist.model.features.subtree_features import phsic
-from dcse_dist.model.sampler.field_scorer import mismatch_spread
-from dcse_dist.model.sampler.search import EXHAUSTIVE, SearchTarget, search
+from dcse_dist.model.objectives.hsic import mismatch_spread
+from dcse_dist.model.sampler.field_scorer import EXHAUSTIVE, FieldScorer
 from dcse_dist.model.settings import FitSettings
 from tests.model import reference
 from tests.model.problems import KERNELS, Problem, forest_of
 from tests.model.reference import Tree, random_tree, to_set
 
 WORDS = 20
+
+
+def search(problem, forests, target):
+    return tuple(map(np.array, target.search(problem.encoded(forests))))
 
 
 def new_pairs(problem, count, nodes):
@@ -31,9 +35,9 @@ def goal_of(problem, own=0.0, word_cost=0.0):
     """A field at the scale that a fit gives it, since that is the temperature of the search on large trees."""
     state = problem.start()
     unit = FitSettings.score_spread / mismatch_spread(
-        state.moment, *map(problem.mapping.transform, whole_units(problem))
+        state.moments.cross, *map(problem.mapping.transform, whole_units(problem))
     )
-    return SearchTarget(unit * state.moment, state.means, unit * own, word_cost)
+    return FieldScorer(unit * state.moments.cross, state.moments.means, unit * own, word_cost, unit)
 
 
 def values(problem, target, trees, candidates):
@@ -44,14 +48,14 @@ def values(problem, target, trees, candidates):
     )
     words = ([len(tree.content(subtree)) for subtree in side] for tree, side in zip(trees, candidates, strict=True))
     scores = a @ target.field @ b.T
-    return scores + target.own_weight * np.outer((a**2).sum(1), (b**2).sum(1)) - target.word_cost * np.add.outer(
+    return scores + target.own * np.outer((a**2).sum(1), (b**2).sum(1)) - target.word_cost * np.add.outer(
         *words
     ), scores
 
 
 def shortfalls(problem, target, sides, forests):
     """How far each pair's result is below the best of all combinations of subtrees."""
-    masks, scores = search(problem.space, forests, target)
+    masks, scores = search(problem, forests, target)
     missed = []
     for row, trees in enumerate(zip(*sides, strict=True)):
         found = [[tree.connect(to_set(mask))] for tree, mask in zip(trees, masks[:, row], strict=True)]
@@ -73,7 +77,7 @@ def test_factorized_phsic_of_new_pairs_is_equation_5(kernel):
         for trees, side in zip(sides, masks, strict=True)
     )
     expected = reference.phsic(problem.gram(new_x, x), problem.gram(x, x), problem.gram(new_y, y), problem.gram(y, y))
-    found = phsic(problem.space, forests, masks, state.moment, state.means)
+    found = phsic(problem.space, forests, masks, state.moments.cross, state.moments.means)
     assert found == pytest.approx(expected, abs=2e-3 if kernel == "laplacian" else 1e-4)
 
 
@@ -92,9 +96,9 @@ def test_the_result_maximises_dense_hsic_of_the_training_pairs_and_the_new_one(k
         full = Problem.random(kernel, 7, (3, 4), seed)
         fixed = [[tree.nodes for tree in side[:-1]] for side in full.trees]
         a, b = (full.mapping.transform(units[:-1]) for units in whole_units(full))
-        target = SearchTarget((a - a.mean(axis=0)).T @ b, np.stack([a.mean(axis=0), b.mean(axis=0)]), 6 / 7 / 2, 0.0)
+        target = FieldScorer((a - a.mean(axis=0)).T @ b, np.stack([a.mean(axis=0), b.mean(axis=0)]), 6 / 7 / 2, 0, 1)
         x, y = (side[-1] for side in full.trees)
-        found = tuple(map(to_set, search(full.space, full.forests, target)[0][:, -1]))
+        found = tuple(map(to_set, search(full, full.forests, target)[0][:, -1]))
         reached, *others = (
             full.hsic([*fixed[0], s], [*fixed[1], t]) for s, t in [found, *product(x.subtrees(), y.subtrees())]
         )
@@ -111,7 +115,7 @@ def test_enumeration_is_complete_up_to_its_limit(kernel):
     forests = forest_of(paths[:10], problem.vectors), forest_of(paths[10:], problem.vectors)
     every = [[set(range(length + 1)) for length in range(size)]] * 2
     best = [values(problem, target, trees, every)[0].max() for trees in zip(paths[:10], paths[10:], strict=True)]
-    assert search(problem.space, forests, target)[1] == pytest.approx(best, abs=0.1)
+    assert search(problem, forests, target)[1] == pytest.approx(best, abs=0.1)
 
 
 @pytest.mark.parametrize("kernel", ["cosine", "gaussian"])
@@ -126,12 +130,12 @@ def test_large_trees_come_close_to_the_optimum(kernel):
 def test_a_pairs_result_does_not_depend_on_its_neighbours(kernel):
     problem = Problem.random(kernel, 40, (1, 6), rank=12)
     target, (sides, forests) = goal_of(problem, 0.5, 1.0), new_pairs(problem, 200, (1, 64))
-    masks, scores = search(problem.space, forests, target)
+    masks, scores = search(problem, forests, target)
     for trees, side in zip(sides, masks, strict=True):
         for tree, found in zip(trees, map(to_set, side), strict=True):
             assert tree.visible(tree.connect(found)) == found
     for rows in (np.random.default_rng(0).permutation(200)[:120], [17]):
         others = tuple(forest_of([side[row] for row in rows], problem.vectors) for side in sides)
-        other_masks, other_scores = search(problem.space, others, target)
+        other_masks, other_scores = search(problem, others, target)
         assert np.array_equal(other_masks, masks[:, rows])
         assert np.array_equal(other_scores, scores[rows])

@@ -35,7 +35,7 @@ def test_a_tally_of_parts_knows_the_counts_and_which_keys_three_groups_have():
     for key, group in zip(keys, groups, strict=True):
         found[key].append(group)
     first, second, third = (Tally.of(keys[part::3], groups[part::3]) for part in range(3))
-    common = dict(zip(*first.added(second).added(third).common(), strict=True))
+    common = dict(zip(*(first + second + third).common(), strict=True))
     assert common == {key: len(owners) for key, owners in found.items() if len(set(owners)) >= 3}
     assert 10 < len(common) < 55
 

@@ -14,7 +14,7 @@ from dcse_dist.model.items.forest import Forest
 WORTH, EARLINESS, TURNING = 0, 1, 2
 # The scalars: the measures of likeness for each of root and root, root and argument, and two arguments.
 MEASURES = 4
-INTERCEPT, LENGTH, SCALARS = 3 * MEASURES, 3 * MEASURES + 1, 3 * MEASURES + 2
+INTERCEPT, LENGTH, TOPIC, SCALARS = range(3 * MEASURES, 3 * MEASURES + 4)
 
 
 class Parameters(NamedTuple):
@@ -24,6 +24,7 @@ class Parameters(NamedTuple):
     rows: np.ndarray  # float32 (rows, width)
     signs: np.ndarray  # float32 (width): 1 or -1 in the symmetric dimensions, else 0
     scalars: np.ndarray
+    topics: np.ndarray  # float32 (k, some): from a feature to the main directions of the vectors as they came
 
 
 class Weighting(NamedTuple):

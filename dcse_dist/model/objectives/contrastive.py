@@ -26,7 +26,7 @@ from dcse_dist.model.items import kind_of
 from dcse_dist.model.sampler import slices
 from dcse_dist.model.sampler.coordinator import Field, Sums, Trace, add_sums
 from dcse_dist.model.sampler.prior import EventCounts, EventPrior
-from dcse_dist.model.sampler.start import carried_over, find_start
+from dcse_dist.model.sampler.start import find_start, origin
 from dcse_dist.model.sampler.sum_scorer import SumScorer
 from dcse_dist.model.sampler.word_field import WordField
 from dcse_dist.model.training import Fitted, Training, spectrum_columns
@@ -60,23 +60,22 @@ class Contrastive:
 
     def __init__(self, training: Training) -> None:
         self.training, self.settings, self.sample = training, training.settings, training.encode(training.sample)
-        settings, origin = training.settings, training.prior
-        inherited = origin.scorer.rows if origin and isinstance(origin.scorer, SumScorer) else None
+        settings, model = training.settings, training.prior
+        inherited = model.scorer.rows if model and isinstance(model.scorer, SumScorer) else None
         self.slices, self.development, self.survey = slices.prepare(training, inherited)
         self.steps = min(MOST_STEPS, max(len(self.slices) // _LEAST_SLICES, 1))
         uses = settings.named("block_tie", "block_penalty", "symmetric_dimensions", "turning_planes")
         self.found = training.workspace.share("start", uses, partial(find_start, training, self.slices, self.survey))()
         signs, self.pairs = np.array(self.found["signs"]), float(self.found["pairs"])
         # The coordinates, and so the penalty, are of the distance from here.
-        rows = np.zeros((len(self.survey["keys"]), len(signs)), np.float32)
-        self.origin = Parameters(np.zeros((), np.float32), rows, signs, np.zeros(SCALARS))
-        if origin:
-            self.origin = carried_over(origin, training, self.survey)
+        self.origin = origin(training, self.survey, signs, model)
         counts = self.found["axes"].shape[1], len(self.survey["own_rows"])
         by_row = np.repeat([settings.block_penalty * np.sqrt(self.pairs), settings.row_penalty], counts)
         by_column = np.ones(len(self.origin.signs))
         by_column[WORTH], by_column[EARLINESS] = settings.worth_penalty, settings.earliness_penalty
-        self.penalties = np.append(np.outer(by_row, by_column), np.ones(SCALARS)).astype(np.float32)
+        self.penalties = np.append(np.outer(by_row, by_column), np.full(SCALARS, settings.scalar_penalty)).astype(
+            np.float32
+        )
 
     def start(self) -> Descent:
         """On few pairs the closed form is mostly noise. Unless it clearly does well, a faint copy is the start."""
@@ -99,6 +98,7 @@ class Contrastive:
             velocity = np.float32(_MOMENTUM) * state.velocity - np.float32(rate / self.steps**_NOISE) * direction
             place = state.place + velocity
         else:
+            state = state._replace(idle=-self.steps)  # the sweep is not held against the lower rate
             place, velocity, rate, value = state.best, np.zeros_like(state.best), rate / 2, state.ceiling / 2
         mean = place if step <= half else state.mean + (place - state.mean) / np.float32(step - half + 1)
         value = state.value + (value - state.value) / (step + 1)
@@ -132,7 +132,9 @@ class Contrastive:
         blocks[:, -1] -= self.found["row_means"] @ own
         # An inherited row that fewer than three groups have here stays as it was, or it would tell that they do.
         rows[self.survey["own_rows"]] += own
-        return Parameters(self.origin.blocks + blocks, rows, self.origin.signs, self.origin.scalars + scalars)
+        return self.origin._replace(
+            blocks=self.origin.blocks + blocks, rows=rows, scalars=self.origin.scalars + scalars
+        )
 
     def value(self, place: np.ndarray, sums: Sums) -> float:
         """The penalised loss per pair."""
@@ -164,7 +166,7 @@ class Contrastive:
         variances[TURNING:], turn[TURNING:, TURNING:] = np.linalg.eigh(partners)
         vectors, scalars = self._split(gradient)
         curvatures = np.outer(self.found["masses"], np.maximum(variances, 0)) + self._split(self.penalties)[0]
-        moves = _SCALARS_PACE * np.linalg.solve(self.pairs * curvature + np.eye(SCALARS), scalars)
+        moves = _SCALARS_PACE * np.linalg.solve(self.pairs * curvature + np.diag(self.penalties[-SCALARS:]), scalars)
         return np.concatenate([((vectors @ turn / curvatures) @ turn.T).ravel(), moves], dtype=np.float32)
 
     def _split(self, place: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -48,14 +48,10 @@ class Hsic:
             key = np.random.default_rng([settings.seed, sweep - 1]).integers(0, 2**64, dtype=np.uint64)
             return SerialField(state, self.lam, self.word_cost, key, self.store, sweep), [shards]
         rng, moving = np.random.default_rng([settings.seed, sweep - 1, step]), Moving(settings.steps, self.word_cost)
-        matrix, keys = self.draw_field(state.cross, rng), rng.integers(0, 2**63, len(shards))
+        matrix, keys = draw_field(state.cross, self.lam, rng), rng.integers(0, 2**63, len(shards))
         return KernelField(
             step, matrix.T if step else matrix, state.means[1 - step], moving, keys, self.store, sweep
         ), shards
-
-    def draw_field(self, cross: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Of the auxiliary W given the subtrees. Given W, they are independent with this log weight."""
-        return 2 * self.lam * (cross + rng.standard_normal(cross.shape) / np.sqrt(2 * self.lam))
 
     def update(self, state: Moments, step: int, sums: Sums) -> Moments:
         return Moments(*sums["moments"]) if self.is_serial else state.after(step, sums)
@@ -89,6 +85,11 @@ class Hsic:
         last = partial(_last_masks, self.store, len(trace) - 1)
         masks = training.workspace.keep_each(FINAL_MASKS, asdict(training.settings), last, training.shards)
         return Fitted(scorer, np.linalg.svd(state.cross, compute_uv=False), masks)
+
+
+def draw_field(cross: np.ndarray, lam: float, rng: np.random.Generator) -> np.ndarray:
+    """Of the auxiliary W given the subtrees. Given W, they are independent with this log weight."""
+    return 2 * lam * (cross + rng.standard_normal(cross.shape) / np.sqrt(2 * lam))
 
 
 def mismatch_spread(field: np.ndarray, a: np.ndarray, b: np.ndarray) -> float:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dcse_dist.model.features.node_vectors import TURNING, Parameters, find_keys, word_features
+from dcse_dist.model.features.node_vectors import SCALARS, TOPIC, TURNING, Parameters, find_keys, word_features
 from dcse_dist.model.features.subtree_features import Space
 from dcse_dist.model.features.vocabulary import Vocabulary
+from dcse_dist.model.items import kind_of
 from dcse_dist.model.sampler.coordinator import Sums, add_sums
 from dcse_dist.model.sampler.slices import Slice
 from dcse_dist.model.sampler.sum_scorer import SumScorer
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 _RIDGE = 0.5  # of the correlations, as a share of the mean variance
 _SYMMETRIC_SHARE, _TURNING_SHARE = 0.5, 0.35  # the start is shrunk: the pairs that gave it flatter it
 _CARRIED_WORDS, _CARRYING_RIDGE = 20_000, 1e-3
-_MEASURED_SLICES = 160
+_MEASURED_SLICES, _TOPICS = 160, 64
 
 
 def find_start(training: Training, slices: Sequence[Slice], survey: Arrays) -> Arrays:
@@ -87,17 +88,27 @@ def _directions(correlations: np.ndarray, settings: FitSettings) -> tuple[np.nda
     return directions, np.concatenate([np.zeros(TURNING + 2 * len(fastest)), np.where(values[strongest] < 0, -1, 1)])
 
 
-def carried_over(model: "Model", training: Training, survey: Arrays) -> Parameters:
-    """Another model's parameters for this fit's features. The two are whitened unlike, so it is by least squares."""
-    scorer, chosen = model.scorer, np.argsort(-training.counts, kind="stable")[:_CARRIED_WORDS]
-    assert isinstance(scorer, SumScorer)
-    vectors = Vocabulary.look_up(training.words.take(chosen), training.vectors, ()).embed(
-        model.whitening, model.role_weight
-    )
+def origin(training: Training, survey: Arrays, signs: np.ndarray, model: "Model | None") -> Parameters:
+    """What is known without training: that like words go together, or all that another `model` has learnt.
+
+    Both are of other features than this fit's, and are carried over by least squares.
+    """
+    chosen = np.argsort(-training.counts, kind="stable")[:_CARRIED_WORDS]
+    vocabulary = Vocabulary.look_up(training.words.take(chosen), training.vectors, ())
+    ours, shares = survey["features"][chosen].astype(float), training.counts[chosen] / training.counts[chosen].sum()
+    inverse = np.linalg.solve(ours.T @ ours + _CARRYING_RIDGE * np.eye(ours.shape[1]), ours.T)
+    centred = vocabulary.vectors - shares @ vocabulary.vectors
+    variances, directions = (values[..., -_TOPICS:] for values in np.linalg.eigh(centred.T * shares @ centred))
+    topics = (inverse @ (centred @ directions) / np.sqrt(max(variances.sum(), 1e-12))).astype(np.float32)
+    scalars, rows = np.zeros(SCALARS), np.zeros((len(survey["keys"]), len(signs)), np.float32)
+    if model is None:
+        scalars[TOPIC] = training.settings.topic_weight * kind_of(training.settings.items).is_text
+        return Parameters(np.zeros((2, len(inverse) + 1, len(signs)), np.float32), rows, signs, scalars, topics)
+    assert isinstance(scorer := model.scorer, SumScorer)
+    vectors, theirs = vocabulary.embed(model.whitening, model.role_weight), scorer.parameters
     space = Space.of(model.mapping, model.mapping.word_table(vectors))
-    theirs, ours = scorer.scale * word_features(space, vectors, scorer.centre), survey["features"][chosen].astype(float)
-    carry = np.linalg.solve(ours.T @ ours + _CARRYING_RIDGE * np.eye(ours.shape[1]), ours.T @ theirs)
-    blocks = np.stack([np.vstack([carry @ block[:-1], block[-1]]) for block in scorer.parameters.blocks])
-    rows = np.zeros((len(survey["keys"]), blocks.shape[2]), np.float32)
-    rows[find_keys(survey["keys"], scorer.rows.keys)] = scorer.parameters.rows
-    return scorer.parameters._replace(blocks=blocks.astype(np.float32), rows=rows)
+    carry = inverse @ (scorer.scale * word_features(space, vectors, scorer.centre))
+    blocks = np.stack([np.vstack([carry @ block[:-1], block[-1]]) for block in theirs.blocks], dtype=np.float32)
+    rows = np.zeros((len(rows), len(theirs.signs)), np.float32)
+    rows[find_keys(survey["keys"], scorer.rows.keys)] = theirs.rows
+    return theirs._replace(blocks=blocks, rows=rows, topics=topics)

@@ -8,7 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from dcse_dist.model.features.content_trees import ContentTrees
-from dcse_dist.model.features.node_vectors import LearntRows, Nodes, Parameters, Weighting, word_features
+from dcse_dist.model.features.node_vectors import (
+    SCALARS,
+    TOPIC,
+    LearntRows,
+    Nodes,
+    Parameters,
+    Weighting,
+    word_features,
+)
 from dcse_dist.model.features.subtree_features import Encoded
 from dcse_dist.model.sampler.prior import EventCounts, EventPrior, Wording
 from dcse_dist.model.sampler.word_field import WordField
@@ -28,7 +36,9 @@ class SumScorer:
 
     @classmethod
     def load(cls, array: Callable[[str], np.ndarray], facts: Mapping[str, Any]) -> "SumScorer":
-        parameters, settings, prior = Parameters(*map(array, Parameters._fields)), facts["settings"], None
+        blocks, scalars, settings, prior = array("blocks"), array("scalars"), facts["settings"], None
+        topics = array("topics") if len(scalars) > TOPIC else np.zeros((blocks.shape[1] - 1, 0), np.float32)
+        parameters = Parameters(blocks, array("rows"), array("signs"), np.append(scalars, 0)[:SCALARS], topics)
         rows, weighting = LearntRows(array("row_keys"), array("row_rarity")), map(settings.get, Weighting._fields)
         if facts["event_prior"]:
             prior = EventPrior(EventCounts(array("event_keys"), array("event_counts")), **facts["event_prior"])
@@ -48,7 +58,10 @@ class SumScorer:
     def on_axes(self, axes: np.ndarray) -> "SumScorer":
         blocks = self.parameters.blocks
         blocks = np.concatenate([axes.T @ blocks[:, :-1], blocks[:, -1:]], axis=1, dtype=np.float32)
-        return replace(self, parameters=self.parameters._replace(blocks=blocks), centre=self.centre @ axes)
+        parameters = self.parameters._replace(
+            blocks=blocks, topics=(axes.T @ self.parameters.topics).astype(np.float32)
+        )
+        return replace(self, parameters=parameters, centre=self.centre @ axes)
 
     def named_keys(self) -> np.ndarray:
         """The prior's keys need no check: each was counted in three groups, or came from a built-in model."""

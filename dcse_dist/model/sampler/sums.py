@@ -53,11 +53,12 @@ def log_mean(
         for j in range(len(y.links)):
             reach += abs(terms[i, j])
             both[i, j] = 0
-    if not is_tree(x):
+    if not is_tree(x) or reach > _LARGEST_EXPONENT:
+        work.numbers[_CENTRE : _CENTRE + 2] = 0
         return _annealed(propose, terms, x, y, key, both, work)
     x_count, y_count = _count_subtrees(x, work.numbers), _count_subtrees(y, work.numbers)
     log_count = np.log((x_count - _is_hollow(x)) * (y_count - _is_hollow(y)))
-    if min(x_count, y_count) <= work.effort.most_listed and reach < _LARGEST_EXPONENT:
+    if min(x_count, y_count) <= work.effort.most_listed:
         return np.log(_listed_sum(terms, x, y, x_count < y_count, both, work)) - log_count
     return _centre(terms, x, y, work.numbers) + _annealed(propose, terms, x, y, key, both, work) - log_count
 
@@ -118,9 +119,8 @@ def _listed_sum(terms: np.ndarray, x: Item, y: Item, flip: bool, both: np.ndarra
 @borrowing
 def _chances(tree: Item, numbers: np.ndarray, row: int) -> float:
     """The log sum over a tree's subtrees under the log weights in _FIELD. `row` gets each node's chance."""
-    limit = _LARGEST_EXPONENT / len(tree.links)
     for node in range(len(tree.links)):
-        numbers[_FACTORS, node] = np.exp(min(max(numbers[_FIELD, node], -limit), limit))
+        numbers[_FACTORS, node] = np.exp(numbers[_FIELD, node])
     total = _sum_subtrees(tree, numbers, _FACTORS, row, 1.0)
     for node in range(len(tree.links)):
         numbers[row, node] /= total
@@ -152,7 +152,7 @@ def _annealed(
 ) -> float:
     """What f(s - m, t - n) adds to the log sum: its mean while the walk takes in more and more of it.
 
-    Then the walk goes on under the whole of f, for the gradient. Items that are no trees have m = n = 0.
+    Then the walk goes on under the whole of f, for the gradient. Where no sum can be taken, m = n = 0.
     """
     numbers, rounds, shape = work.numbers, work.effort.rounds, (len(x.links), len(y.links))
     total, given, moved = 0.0, x.whole, y.whole
@@ -170,7 +170,7 @@ def _annealed(
         work.tally[1] += accepted
         if turn < 0 or not side:
             continue
-        if is_tree(y):  # the mean of t given s is less noisy than t
+        if numbers[_CENTRE, 0]:  # the mean of t given s is less noisy than t
             _chances(y, numbers, _CHANCES)
         else:
             for j in range(shape[1]):

@@ -11,6 +11,7 @@ from dcse_dist.model.features.node_vectors import (
     LENGTH,
     MEASURES,
     SCALARS,
+    TOPIC,
     TURNING,
     WORTH,
     Nodes,
@@ -49,6 +50,7 @@ class Table(NamedTuple):
     vectors: np.ndarray  # `Nodes.table`
     features: np.ndarray  # `Nodes.features`
     lengths: np.ndarray  # of the features
+    topics: np.ndarray  # of the features
     signs: np.ndarray
     turning: int  # the size of each of the two halves
     scalars: np.ndarray
@@ -93,12 +95,15 @@ class WordField:
         return scores, masks
 
     def _table(self, nodes: Nodes, features: np.ndarray) -> Table:
-        vectors, features = nodes.table(features, self.parameters), features.astype(np.float32, copy=False)
+        vectors, topics = nodes.table(features, self.parameters), (features @ self.parameters.topics).astype(np.float32)
+        features = features.astype(np.float32, copy=False)
         lengths = np.sqrt(np.einsum("ij,ij->i", features, features)) + np.float32(1e-6)
         # Copies, since numba would compile again for the read-only arrays that Dask delivers.
         signs, scalars = np.array(self.parameters.signs), np.array(self.parameters.scalars)
         turning = int(np.count_nonzero(signs == 0) - TURNING) // 2
-        return Table(vectors, features, lengths, signs, turning, scalars, float(self.temperature), np.uint64(self.key))
+        return Table(
+            vectors, features, lengths, topics, signs, turning, scalars, float(self.temperature), np.uint64(self.key)
+        )
 
 
 class _Placed(NamedTuple):
@@ -113,14 +118,14 @@ class _Terms(NamedTuple):
     """Of a pair, for each node of x and each of y."""
 
     values: np.ndarray  # see `sums`
-    likeness: np.ndarray  # the measures
+    likeness: np.ndarray  # the measures, and last that of topic
     both: np.ndarray  # the chance that both are kept
 
 
 @inlined
 def _new_terms() -> _Terms:
     shape = MAX_NODES, MAX_NODES
-    return _Terms(np.zeros(shape), np.zeros((*shape, MEASURES)), np.zeros(shape))
+    return _Terms(np.zeros(shape), np.zeros((*shape, MEASURES + 1)), np.zeros(shape))
 
 
 @inlined
@@ -158,11 +163,14 @@ def _pair_score(
     for i in range(x_size):
         u = nodes.terms[nodes.term_offsets[x.start + i]]
         for j in range(y_size):
-            v, product, alike = nodes.terms[nodes.term_offsets[y.start + j]], np.float32(0), np.float32(0)
+            v, product = nodes.terms[nodes.term_offsets[y.start + j]], np.float32(0)
+            alike = topic = np.float32(0)
             for d in range(vectors.shape[2]):
                 product += vectors[0, x.first + i, d] * vectors[1, y.first + j, d]
             for d in range(features.shape[1]):
                 alike += features[u, d] * features[v, d]
+            for d in range(table.topics.shape[1]):
+                topic += table.topics[u, d] * table.topics[v, d]
             weight = nodes.weights[x.start + i] * nodes.weights[y.start + j]
             cosine = max(alike, np.float32(0)) / (table.lengths[u] * table.lengths[v])
             rare = nodes.rarity[x.start + i] * nodes.rarity[y.start + j]
@@ -170,7 +178,8 @@ def _pair_score(
             likeness[i, j, 1] = weight * cosine * cosine
             likeness[i, j, 2] = weight * (nodes.labels[x.start + i] == nodes.labels[y.start + j])
             likeness[i, j, 3] = weight * cosine * cosine * rare
-            kind, term = MEASURES * ((i > 0) + (j > 0)), np.float64(product)
+            likeness[i, j, 4] = weight * topic
+            kind, term = MEASURES * ((i > 0) + (j > 0)), product + scalars[TOPIC] * likeness[i, j, 4]
             for measure in range(MEASURES):
                 term += scalars[kind + measure] * likeness[i, j, measure]
             terms.values[i, j] = term / table.temperature
@@ -240,6 +249,7 @@ def _push(x: _Placed, y: _Placed, slope: float, terms: _Terms, vectors: np.ndarr
                 vectors[3, y.first + j, d] += share * vectors[2, x.first + i, d]
             for measure in range(MEASURES):
                 scalars[MEASURES * ((i > 0) + (j > 0)) + measure] += both[i, j] * terms.likeness[i, j, measure]
+            scalars[TOPIC] += both[i, j] * terms.likeness[i, j, MEASURES]
         vectors[3, x.first + i, WORTH] += slope * both[i, 0]
         vectors[3, x.first + i, EARLINESS] += slope * both[i, 0]
     for j in range(y_size):

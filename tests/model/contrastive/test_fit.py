@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from dcse_dist.model.objectives.contrastive.trees import Trees
 
+from dcse_dist.model.features.content_trees import ContentTrees
 from dcse_dist.model.fitted import Model
 from dcse_dist.model.items.trees import Tree
 from dcse_dist.model.workspace import Workspace
@@ -46,7 +46,7 @@ class Mortal(Workspace):
         self.state = {name: np.array(array) for name, array in state.items()}
         raise Killed
 
-    def resume(self):
+    def resume(self, is_whole):
         return self.state
 
 
@@ -74,8 +74,8 @@ def test_only_what_three_groups_have_gets_a_row():
     """The secret's two groups have pairs in both shards."""
     secret, common = Tree(["meet", "spy"], [-1, 0]), Tree(["meet", "friend"], [-1, 0])
     table = table_of("trees", ([(secret, secret)] + [(common, common)] * 2) * 20, groups=[0, 1, 2, 3, 4, 5] * 10)
-    keys = Trees.of(table, train(table).encode(table).forests).keys()
-    (meet, _), (spy, meet_spy), _, (friend, meet_friend) = keys[:4].tolist()
+    nodes, keys = ContentTrees.of(table, train(table).encode(table).forests).row_keys()
+    (meet,), (spy, meet_spy), _, (friend, meet_friend) = (keys[nodes == node].tolist() for node in range(4))
     rows = set(fit(table, shards=2).model.scorer.rows.keys.tolist())
     assert rows == {meet, friend, meet_friend}
     assert not rows & {spy, meet_spy}

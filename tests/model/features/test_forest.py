@@ -3,7 +3,7 @@ import pytest
 
 from dcse_dist.model.features.kernel import unit_rows
 from dcse_dist.model.features.subtree_features import features
-from dcse_dist.model.items.forest import Forest
+from dcse_dist.model.items.forest import Forest, nodes_kept
 from tests.model.problems import KERNELS, Problem, forest_of
 from tests.model.reference import Tree, random_tree, to_set
 
@@ -26,7 +26,9 @@ def test_masks_are_read_as_the_sets_they_stand_for():
     for masks in (forest.whole(), forest.random(np.random.default_rng(1))):
         kept = list(zip(TREES, map(to_set, masks), strict=True))
         assert forest.words_kept(masks).tolist() == [len(tree.content(subtree)) for tree, subtree in kept]
-        assert forest.nodes_kept(masks).tolist() == [node in part for tree, part in kept for node in sorted(tree.nodes)]
+        assert nodes_kept(forest.offsets, masks).tolist() == [
+            node in part for tree, part in kept for node in sorted(tree.nodes)
+        ]
         units = np.array([tree.unit(subtree, VECTORS) for tree, subtree in kept])
         assert unit_rows(forest.sum_vectors(masks, VECTORS)) == pytest.approx(units, abs=1e-6)
 

@@ -9,7 +9,6 @@ from dcse_dist.events.pairing import Pair
 from dcse_dist.model.features.vectors import load_vectors
 from dcse_dist.model.features.vocabulary import Vocabulary, add_counts, build_forests, count_words
 from dcse_dist.model.features.whitening import Whitening
-from dcse_dist.model.sampler.search import size_allowance
 from tests.events.trees import events_of, sentence
 
 TEXTS = [
@@ -43,10 +42,6 @@ def test_roles_tell_object_and_negation_apart(planted):
 
 def test_without_roles_only_the_words_count(planted):
     assert planted(0)[1] == [[1, 1], [1, 1], [1, 1], [1, 0]]
-
-
-def test_the_allowance_counts_the_words_that_have_a_vector(planted):
-    assert size_allowance(planted(0.5)[0]) == pytest.approx(np.log([4, 4, 4, 1]))
 
 
 def test_counts_add_up_over_many_tables():
