@@ -82,7 +82,7 @@ def measure(corpus: Corpus, units: np.ndarray, seed: int) -> Iterator[tuple[str,
             assert isinstance(scorer, FieldScorer)
             name = f"start `{start}`, {2 * TRAINING * sweeps:,} draws"
             if start == "whole" and sweeps in (0, SWEEPS[-1]):
-                unpruned, target = [forest.whole() for forest in encoded.forests], scorer.target
+                unpruned, target = [forest.whole() for forest in encoded.forests], scorer
                 scores = phsic(encoded.space, encoded.forests, unpruned, target.field, target.means)
                 yield f"{name}, test trees left whole", area(scores)
             yield name, area(scorer.score(tested, encoded).score)

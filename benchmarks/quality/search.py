@@ -11,11 +11,10 @@ from threadpoolctl import threadpool_limits
 
 from dcse_dist.model.features.kernel import unit_rows
 from dcse_dist.model.features.vectors import find_vectors
-from dcse_dist.model.features.vocabulary import TREE_COLUMNS
+from dcse_dist.model.features.vocabulary import SCORED_COLUMNS
 from dcse_dist.model.fitted import Model
 from dcse_dist.model.items.forest import Forest
-from dcse_dist.model.sampler.field_scorer import FieldScorer
-from dcse_dist.model.sampler.search import EXHAUSTIVE, search
+from dcse_dist.model.sampler.field_scorer import EXHAUSTIVE, FieldScorer
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.tables import read_table
 
@@ -43,23 +42,19 @@ def candidates(forest: Forest, tree: int, vectors: np.ndarray) -> tuple[list[int
 
 def shortfalls(folder: Folder) -> Iterator[tuple[bool, float]]:
     """For each pair, whether it is too large to enumerate, and how far its result is below the optimum."""
-    model, pairs = Model.load(lambda name: folder.read(f"model/{name}")), read_table(folder, "pairs", TREE_COLUMNS)
+    model, pairs = Model.load(lambda name: folder.read(f"model/{name}")), read_table(folder, "pairs", SCORED_COLUMNS)
     pairs = pairs.take(np.random.default_rng(0).permutation(len(pairs))[:PAIRS])
     if not isinstance(model.scorer, FieldScorer):
         raise SystemExit("Only a run with --objective hsic searches for its subtrees.")
-    _, space, forests, vectors = model.encode(pairs, model.vocabulary(pairs, find_vectors(model.vectors, print)))
-    target = model.scorer.target
-    found = search(space, forests, target)[0]
+    encoded = model.encode(pairs, model.vocabulary(pairs, find_vectors(model.vectors, print)))
+    target, forests, vectors = model.scorer, encoded.forests, encoded.vectors
+    found = np.stack(target.search(encoded)[0])
     found &= np.stack([forest.content for forest in forests])
     for tree in np.flatnonzero(np.max([forest.words_kept(forest.content) for forest in forests], axis=0) <= MOST_WORDS):
         masks, units = zip(*(candidates(forest, int(tree), vectors) for forest in forests), strict=True)
         a, b = (model.mapping.transform(side) - mean for side, mean in zip(units, target.means, strict=True))
         kept = np.add.outer(*([mask.bit_count() for mask in side] for side in masks))
-        values = (
-            a @ target.field @ b.T
-            + target.own_weight * np.outer((a**2).sum(1), (b**2).sum(1))
-            - target.word_cost * kept
-        )
+        values = a @ target.field @ b.T + target.own * np.outer((a**2).sum(1), (b**2).sum(1)) - target.word_cost * kept
         reached = values[masks[0].index(found[0, tree]), masks[1].index(found[1, tree])]
         yield max(values.shape) > EXHAUSTIVE, values.max() - reached
 

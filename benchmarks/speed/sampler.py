@@ -6,19 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from dcse_dist.model.sampler.half_sweep import MoveSettings, Part, Request, half_sweep
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import trees
 from dcse_dist.model.features.cholesky import CholeskyMap
 from dcse_dist.model.features.kernel import Kernel, median_bandwidth, unit_rows
-from dcse_dist.model.features.subtree_features import Space, features
+from dcse_dist.model.features.subtree_features import Encoded, Space, features
+from dcse_dist.model.items import kind_of
 from dcse_dist.model.items.forest import Forest
-from dcse_dist.model.objectives.hsic import Hsic
-from dcse_dist.model.sampler import coordinator, serial
-from dcse_dist.model.sampler.coordinator import State, Sum
+from dcse_dist.model.objectives.hsic import draw_field
+from dcse_dist.model.sampler.coordinator import Sums
+from dcse_dist.model.sampler.kernel_field import KernelField, Moments, Moving
+from dcse_dist.model.sampler.serial import SerialField
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import SHARD_PAIRS
+from dcse_dist.model.workspace import Workspace
 
 RANK, PAPER_PAIRS, PAPER_DRAWS, PAPER_BETA = 300, 10_000, 700_000, 1e8
 STEPS = FitSettings.steps
@@ -29,6 +31,7 @@ class Problem:
     space: Space
     forests: tuple[Forest, Forest]
     masks: np.ndarray  # (2, n)
+    rng: np.random.Generator
 
     @classmethod
     def generate(cls, size: int, kernel: str) -> "Problem":
@@ -39,28 +42,37 @@ class Problem:
             [unit_rows(x.sum_vectors(masks, vectors)[:2048]) for masks in (x.whole(), x.random(rng))]
         )
         mapping = CholeskyMap.fit(Kernel(kernel, median_bandwidth(units)), units, RANK, rng)
-        return cls(Space.of(mapping, mapping.word_table(vectors)), (x, y), np.stack([x.whole(), y.whole()]))
+        return cls(Space.of(mapping, mapping.word_table(vectors)), (x, y), np.stack([x.whole(), y.whole()]), rng)
 
-    def __len__(self) -> int:
-        """It is the coordinator's one shard."""
-        return 1
+    @property
+    def encoded(self) -> Encoded:
+        return Encoded(kind_of("trees"), self.space, self.forests, np.zeros(0))
 
-    def half_sweep(self, request: Request, sweep: int, keys: list[int]) -> Sum:
-        part = half_sweep(self.space, self.forests, (self.masks[0], self.masks[1]), request, keys[0])
-        self.masks[request.side] = part.masks
-        return Sum.of(part)
+    def half_sweep(self, moments: Moments, side: int, matrix: np.ndarray, steps: int, masks: np.ndarray) -> Sums:
+        store, key = Workspace.in_memory().mask_store("whole", 0), int(self.rng.integers(2**63))
+        field = KernelField(side, matrix, moments.means[1 - side], Moving(steps, 0.0), np.zeros(0), store, 0)
+        return field.move(self.encoded, list(masks), key)
 
-    def start(self) -> State:
+    def parallel_sweep(self, moments: Moments, lam: float, steps: int = STEPS) -> Moments:
+        for side in (0, 1):
+            matrix = draw_field(moments.cross.T if side else moments.cross, lam, self.rng)
+            moments = moments.after(side, self.half_sweep(moments, side, matrix, steps, self.masks))
+        return moments
+
+    def serial_sweep(self, moments: Moments, lam: float) -> Moments:
+        store, key = Workspace.in_memory().mask_store("whole", 0), self.rng.integers(2**64, dtype=np.uint64)
+        return Moments(*SerialField(moments, lam, 0.0, key, store, 0).move(self.encoded, self.masks)["moments"])
+
+    def start(self) -> Moments:
         self.masks[:] = [forest.whole() for forest in self.forests]
-        return coordinator.start(RANK, self)
+        return self.parallel_sweep(Moments(np.zeros((RANK, RANK)), np.zeros((2, RANK)), np.zeros(2, int)), 1.0, 0)
 
-    def timed_half_sweep(self) -> Callable[[], Part]:
+    def timed_half_sweep(self) -> Callable[[], Sums]:
         """A half sweep of the paper's objective, from the state after one sweep."""
-        objective = Hsic(1e4 / self.forests[0].size)
-        state, _ = coordinator.sweep(self.start(), objective, STEPS, 0.0, 0, self)
-        field, (x, y) = objective.field(state.moment, np.random.default_rng(1)), self.masks.copy()
-        request = Request(0, field, 0.0, state.means[0], state.means[1], MoveSettings(STEPS, 0.0, False))
-        return lambda: half_sweep(self.space, self.forests, (x, y), request, 1)
+        lam = 1e4 / self.forests[0].size
+        moments = self.parallel_sweep(self.start(), lam)
+        matrix, masks = draw_field(moments.cross, lam, self.rng), self.masks.copy()
+        return lambda: self.half_sweep(moments, 0, matrix, STEPS, masks.copy())
 
 
 def seconds(*works: Callable[[], object], repeats: int = 7) -> list[float]:
@@ -92,21 +104,14 @@ def gram_row_updates(problem: Problem, proposals: int) -> Callable[[], object]:
 
 def convergence(problem: Problem) -> dict[str, np.ndarray]:
     """Each chain's (seconds, HSIC) after every sweep, from whole trees, at the paper's beta."""
-    objective = Hsic(PAPER_BETA / PAPER_PAIRS**2)
-    chains: dict[str, Callable[[State], tuple[State, float]]] = {
-        "serial": lambda state: serial.sweep(
-            state, problem.space, problem.forests, problem.masks, objective.lam, 0.0, 0
-        ),
-        "parallel": lambda state: coordinator.sweep(state, objective, STEPS, 0.0, 0, problem),
-    }
-    curves = {}
-    for name, sweep in chains.items():
-        sweep(problem.start())  # compiles
+    lam, curves = PAPER_BETA / PAPER_PAIRS**2, {}
+    for name, sweep in {"serial": problem.serial_sweep, "parallel": problem.parallel_sweep}.items():
+        sweep(problem.start(), lam)  # compiles
         state = problem.start()
-        points, began = [(0.0, np.sum(state.moment**2))], time.process_time()
+        points, began = [(0.0, np.sum(state.cross**2))], time.process_time()
         for _ in range(PAPER_DRAWS // (2 * PAPER_PAIRS)):
-            state, _ = sweep(state)
-            points.append((time.process_time() - began, np.sum(state.moment**2)))
+            state = sweep(state, lam)
+            points.append((time.process_time() - began, np.sum(state.cross**2)))
         curves[name] = np.array(points) / [1, PAPER_PAIRS**2]
     return curves
 
@@ -137,7 +142,7 @@ def main() -> None:
     step = small.timed_half_sweep()
     ours_small, paper = seconds(step, gram_row_updates(small, 300))
     for size, taken, part in ((SHARD_PAIRS, ours, cosine()), (PAPER_PAIRS, ours_small, step())):
-        rate = part.proposed / taken
+        rate = part["proposed"] / taken
         print(f"proposals per second, shard of {size:,}: {rate:,.0f}, {rate * paper / 300:,.0f}x the Gram-row update")
     print(f"  (the Gram-row update at N = {PAPER_PAIRS:,} takes {paper / 300 * 1e6:.0f} us)")
 

@@ -104,7 +104,8 @@ def origin(training: Training, survey: Arrays, signs: np.ndarray, model: "Model 
     if model is None:
         scalars[TOPIC] = training.settings.topic_weight * kind_of(training.settings.items).is_text
         return Parameters(np.zeros((2, len(inverse) + 1, len(signs)), np.float32), rows, signs, scalars, topics)
-    assert isinstance(scorer := model.scorer, SumScorer)
+    scorer = model.scorer
+    assert isinstance(scorer, SumScorer)
     vectors, theirs = vocabulary.embed(model.whitening, model.role_weight), scorer.parameters
     space = Space.of(model.mapping, model.mapping.word_table(vectors))
     carry = inverse @ (scorer.scale * word_features(space, vectors, scorer.centre))
