@@ -47,5 +47,11 @@ def _write(pairs: pa.Table, side: str, chosen: np.ndarray) -> tuple[pa.Array, pa
 
 
 KIND = Kind(
-    'an event such as "CRP (high)"', lambda _: False, _clean, partial(label_trees, _nodes), iter, _write, SEPARATOR
+    'an event such as "CRP (high)"',
+    lambda _: False,
+    _clean,
+    partial(label_trees, _nodes),
+    iter,
+    _write,
+    separator=SEPARATOR,
 )

@@ -210,6 +210,6 @@ def model_file(folder: Folder, settings: Mapping[str, Any], name: str) -> bytes:
         "own_vectors": False,
         "pivot_words": None,
         "is_shared": False,
-        "recurrence": None,
+        "event_prior": None,
     }
     return json.dumps(lacking | facts).encode()
