@@ -10,12 +10,15 @@ not say whose it is. Add each line to that file after "y" or "n" and a tab, and 
 import argparse
 import warnings
 from collections import defaultdict
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import duckdb
 
 from dcse_dist import Run, open_run
+from dcse_dist.results.question import Asked
+from dcse_dist.results.saved import SavedModel
+from dcse_dist.runtime.store.folder import Folder
 
 LABELS = Path(__file__).with_name("script_labels.tsv")
 _CHAIN_STEPS = 6
@@ -71,15 +74,15 @@ SEEDS = {
 def scripts_of(run: Run, seeds: list[str]) -> dict[str, dict[str, Script]]:
     """By method and seed."""
     ours, verbs = {}, {}
-    known = {row["event"]: row for row in run.table("script_events").to_pylist()}
+    saved = SavedModel.open(Folder.at(run.location), None, print)
     for seed in seeds:
         rows, steps = run.script(seed, examples=0).to_pylist(), defaultdict(list)
         for row in rows:
             steps[row["step"]].append(row["event"])
-        event = next(row["event"] for row in rows if row["is_seed"])
+        asked = Asked.of(saved, seed)
+        event = next((row["event"] for row in rows if row["is_seed"]), asked.written)
         ours[seed] = event, list(steps.values())
-        head = known.get(event, {"slot": "subject", "verb": event.split()[1]})
-        verbs[seed] = ("X {verb}" if head["slot"] == "subject" else "{verb} X").format(**head)
+        verbs[seed] = ("X {verb}" if asked.head["slot"] == "subject" else "{verb} X").format(**asked.head)
     values = {"pairs": f"{run.location}/pairs/*.parquet", "seeds": list(verbs.values()), "steps": _CHAIN_STEPS}
     found = dict(duckdb.execute(_CHAIN, values).fetchall())
     chains = {
@@ -94,21 +97,26 @@ def main() -> None:
     warnings.simplefilter("ignore")
     labels = {item: label == "y" for label, item in (line.split("\t") for line in LABELS.read_text().splitlines())}
     questions: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
+    drawn: dict[tuple[str, str], int] = {}
     for (corpus, seeds), run in zip(SEEDS.items(), parser.parse_args().runs, strict=True):
         for method, scripts in scripts_of(run, seeds).items():
             members, orders = questions[corpus, method] = [], []
             for seed, (own, steps) in scripts.items():
                 members += [f"{seed}: {event}" for step in steps for event in step if event != own]
-                fitting = [step[0] for step in steps if step[0] == own or labels.get(f"{seed}: {step[0]}")]
-                orders += [f"{seed}: {first} -> {second}" for first, second in pairwise(fitting)]
+                fitting = [[one for one in step if one == own or labels.get(f"{seed}: {one}")] for step in steps]
+                neighbours = (pair for two in pairwise(filter(None, fitting)) for pair in product(*two))
+                orders += [f"{seed}: {first} -> {second}" for first, second in neighbours]
+            drawn[corpus, method] = sum(len(steps) > 1 for _, steps in scripts.values())
     for kind in (0, 1):
         if unlabelled := sorted({item for both in questions.values() for item in both[kind]} - labels.keys()):
             print(*unlabelled, sep="\n")
             raise SystemExit(f"These {len(unlabelled)} need a label.")
-    print("| corpus | method | steps that belong | neighbours in the right order |\n|---|---|---|---|")
+    print(
+        "| corpus | method | with an order | steps that belong | neighbours in the right order |\n" + "|---" * 5 + "|"
+    )
     for (corpus, method), both in questions.items():
-        shares = (f"{sum(map(labels.__getitem__, items)) / len(items):.0%} of {len(items)}" for items in both)
-        print(f"| {corpus} | {method} | {' | '.join(shares)} |")
+        shares = (f"{sum(map(labels.__getitem__, items)) / max(len(items), 1):.0%} of {len(items)}" for items in both)
+        print(f"| {corpus} | {method} | {drawn[corpus, method]} | {' | '.join(shares)} |")
 
 
 if __name__ == "__main__":
