@@ -1,7 +1,6 @@
 """A worker's part of reading: one input file, or a bundle of small ones, cut into chunks of documents in work/read."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -53,12 +52,6 @@ def chunk_file(name: str) -> str:
 
 def keys_file(key: str) -> str:
     return f"work/read/{key}-keys.parquet"
-
-
-def chunk_count(characters: float) -> int:
-    """About how many chunks a file of so much text is cut into."""
-    growing = min(characters, CHUNK_CHARACTERS**2 / (2 * FIRST_CHUNK_CHARACTERS))
-    return math.ceil(math.sqrt(2 * growing / FIRST_CHUNK_CHARACTERS) + (characters - growing) / CHUNK_CHARACTERS)
 
 
 def scan(task: Scan) -> Receipt:

@@ -21,11 +21,8 @@ from dcse_dist.corpus.prose.read import read_prose
 from dcse_dist.corpus.prose.wiki import read_wiki
 from dcse_dist.corpus.records import Clean, matching_columns
 from dcse_dist.corpus.streams import Source, open_file
-from dcse_dist.corpus.tables.pair_table import read_pair_table
 from dcse_dist.corpus.tables.read import read_table
 from dcse_dist.errors import InputError
-
-__all__ = ["ReadOptions", "read_file", "read_pair_table"]
 
 REVISION = 4  # raise it when the same file gives other documents
 

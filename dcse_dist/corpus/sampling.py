@@ -1,6 +1,5 @@
 """How much text the input files hold, judged from the beginnings of a few."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -14,8 +13,7 @@ from dcse_dist.corpus.streams import open_file
 
 _CHARACTERS, _MOST_FILES = 8_000_000, 32  # of the whole sample
 _LEAST_RECORDS = 20  # of a file that is not read to its end
-_SUBJECTS = re.compile(r"\b(?:he|she|they)\b", re.IGNORECASE)
-COUNTS = ("documents", "words", "unparsed words", "subjects")  # the last are he, she and they
+COUNTS = ("documents", "words", "unparsed words")
 
 
 def sample_inputs(files: Sequence[InputFile], options: ReadOptions) -> dict[str, float]:
@@ -48,5 +46,5 @@ def _count(file: InputFile, options: ReadOptions, characters: int) -> np.ndarray
                     return counts * max(file.size / seen, 1)
             if isinstance(item, Document):
                 words, seen = len(item.text.split()), seen + len(item.text)
-                counts = np.add(counts, [1, words, words * (item.sentences is None), len(_SUBJECTS.findall(item.text))])
+                counts = np.add(counts, [1, words, words * (item.sentences is None)])
     return counts

@@ -18,7 +18,8 @@ def check_bytes(data):
     import fsspec
     import pyarrow.parquet as pq
 
-    from dcse_dist.corpus.read import ReadOptions, read_file, read_pair_table
+    from dcse_dist.corpus.read import ReadOptions, read_file
+    from dcse_dist.corpus.tables.pair_table import read_pair_table
     from dcse_dist.errors import InputError
     from tests.corpus.samples import check_item
 

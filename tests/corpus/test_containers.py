@@ -9,7 +9,8 @@ import pytest
 
 from dcse_dist.corpus.document import Skipped
 from dcse_dist.corpus.files import find_files
-from dcse_dist.corpus.read import ReadOptions, read_file, read_pair_table
+from dcse_dist.corpus.read import ReadOptions, read_file
+from dcse_dist.corpus.tables.pair_table import read_pair_table
 from dcse_dist.errors import InputError
 from tests.corpus.samples import FILES, arrow, parquet, read, rejects, tarred, texts, xlsx, zipped
 

@@ -33,7 +33,7 @@ ANSWERS = {  # | stands between paragraphs
     ],
     "long_s": [
         "The sailor sold his chest at Bristol. He walked to the coast, and slept in a stable. "
-        "He never saw his sister again. He hath lost his ship."
+        "He never saw his sister again. He has lost his ship."
     ],
     "mac_roman": [
         'Renée opened a café in Orléans. She didn\'t hire a cook. "The soup is mine," she said. '

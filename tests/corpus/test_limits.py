@@ -14,7 +14,8 @@ from tests.corpus.samples import arrow, docx, epub, parquet, tarred, xlsx, zippe
 READ = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, [1_500_000_000] * 2)
-from dcse_dist.corpus.read import InputError, ReadOptions, read_file, read_pair_table
+from dcse_dist.corpus.read import InputError, ReadOptions, read_file
+from dcse_dist.corpus.tables.pair_table import read_pair_table
 pairs = sys.argv[2:]
 try:
     for item in read_pair_table(sys.argv[1], pairs)[1] if pairs else read_file(sys.argv[1], ReadOptions()):

@@ -80,7 +80,7 @@ def records_read(monkeypatch):
 def test_a_large_file_is_judged_from_its_beginning(name, texts, tmp_path, records_read):
     WRITERS[name](tmp_path / name, texts)
     words = DOCUMENTS * WORDS
-    expected = {"documents": DOCUMENTS, "words": words, "unparsed words": words, "subjects": words / 10}
+    expected = {"documents": DOCUMENTS, "words": words, "unparsed words": words}
     assert sample(tmp_path / name) == pytest.approx(expected, rel=0.2)
     assert len(records_read) < DOCUMENTS / 2
 
@@ -89,7 +89,7 @@ def test_small_files_are_counted_exactly(texts, tmp_path):
     (tmp_path / "a.jsonl").write_bytes(jsonl(texts[:7]))
     (tmp_path / "b.txt").write_text("He left. Then THEY came, and the shed fell.")
     (tmp_path / "empty.txt").touch()
-    assert sample(*tmp_path.iterdir()) == {"documents": 8, "words": 709, "unparsed words": 709, "subjects": 72}
+    assert sample(*tmp_path.iterdir()) == {"documents": 8, "words": 709, "unparsed words": 709}
 
 
 def test_of_many_uneven_files_only_some_are_opened(texts, tmp_path, records_read):

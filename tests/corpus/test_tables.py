@@ -5,7 +5,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from dcse_dist.corpus.read import ReadOptions, read_file, read_pair_table
+from dcse_dist.corpus.read import ReadOptions, read_file
+from dcse_dist.corpus.tables.pair_table import read_pair_table
 from dcse_dist.errors import InputError
 from tests.corpus.samples import read, rejects, texts
 

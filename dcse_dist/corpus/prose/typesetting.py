@@ -69,12 +69,11 @@ def without_note_marks(text: str) -> tuple[str, int]:
 
 
 def without_long_s(text: str) -> str:
-    """Printers who used it also wrote "walk'd", which a parser takes for "walk had"."""
+    """Printers who used it also wrote "walk'd", which a parser takes for "walk had", and "hath", taken for a noun."""
     if "ſ" not in text:
         return text
-    return _ELIDED.sub(
-        lambda verb: re.sub(r"(?<=[^aeiou])y$", "i", verb[1]).removesuffix("e") + "ed", text.replace("ſ", "s")
-    )
+    text = re.sub(r"\b(ha|do)th\b", lambda verb: {"ha": "has", "do": "does"}[verb[1]], text.replace("ſ", "s"))
+    return _ELIDED.sub(lambda verb: re.sub(r"(?<=[^aeiou])y$", "i", verb[1]).removesuffix("e") + "ed", text)
 
 
 @cache
