@@ -10,8 +10,8 @@ from distributed import Client
 
 from dcse_dist import checks
 from dcse_dist.corpus.limits import BadRecord
-from dcse_dist.corpus.read import read_pair_table
 from dcse_dist.corpus.records import Row, check_columns, matching_columns
+from dcse_dist.corpus.tables.pair_table import read_pair_table
 from dcse_dist.errors import InputError
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.model.items.kind import Kind, Sides

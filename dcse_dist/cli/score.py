@@ -5,7 +5,7 @@ from collections import Counter
 
 from dcse_dist.cli.arguments import chosen_settings
 from dcse_dist.cli.terminal import printable
-from dcse_dist.corpus.read import read_pair_table
+from dcse_dist.corpus.tables.pair_table import read_pair_table
 from dcse_dist.results.files.destination import file_writer
 from dcse_dist.results.files.provenance import provenance
 from dcse_dist.results.files.sheets import SHEETS
