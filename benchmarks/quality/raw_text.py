@@ -22,6 +22,7 @@ from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.corpus.trees import build_document
 from dcse_dist.events.finding import Event, EventOptions, Telling, find_events
 from dcse_dist.events.pairing import pair_up, timelines
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL
 from dcse_dist.parsing.spacy_parser.repairs import mended
 from dcse_dist.settings import Settings
 
@@ -124,24 +125,31 @@ def score(found: Reading, gold: Reading) -> Counter[str]:
 
 
 @cache
-def _load_parser() -> Any:
+def _load_parser(model: str) -> Any:
     from dcse_dist.parsing.spacy_parser.parser import SpacyParser  # only now: cached trees need no spaCy
 
-    return SpacyParser()
+    parser = SpacyParser(model)
+    parser.parse([Document("", "", "She left.")])  # compiles
+    return parser
 
 
-def parsed(data: Path, genre: str, split: str, folder: Path | None) -> list[tuple[list[Sentence], list[Sentence]]]:
+def parsed(
+    data: Path, genre: str, split: str, folder: Path | None, model: str = DEFAULT_MODEL, most: int | None = None
+) -> list[tuple[list[Sentence], list[Sentence]]]:
     """Each document's gold trees, and the parser's own for its text."""
     file = folder and folder / f"{genre}-{split}.pickle"
     if file and file.exists():
-        return pickle.loads(file.read_bytes())
-    gold = gum(data, genre, split)
+        return pickle.loads(file.read_bytes())[:most]
+    gold, parser = gum(data, genre, split)[:most], _load_parser(model)
     texts = [Document("", "", clean_text(build_document("", "", own, None).text)) for own in gold]
-    documents = list(zip(gold, _load_parser().own_trees(texts), strict=True))
+    start = time.process_time()
+    trees = parser.own_trees(texts)
+    words = sum(len(sentence.words) for own in trees for sentence in own)
+    print(f"{genre}: {words:,} tokens, {words / (time.process_time() - start):,.0f} a CPU second")
     if file:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(pickle.dumps(documents))
-    return documents
+        file.write_bytes(pickle.dumps(list(zip(gold, trees, strict=True))))
+    return list(zip(gold, trees, strict=True))
 
 
 def main() -> None:
@@ -149,15 +157,19 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds gum/GUM_*.conllu.gz")
     parser.add_argument("--split", choices=SPLITS, default="test")
     parser.add_argument("--genres", nargs="+", default=GENRES, choices=GENRES + OTHER_GENRES)
-    parser.add_argument("--cache", type=Path, help="keeps the parser's own trees; empty it when the parser changes")
+    parser.add_argument("--parser-model", dest="model", default=DEFAULT_MODEL)
+    parser.add_argument("--most", type=int, help="take only each genre's first documents")
+    parser.add_argument("--cache", type=Path, help="keeps the parser's own trees; use another for each parser")
     parser.add_argument("--causes", action="store_true", help="also with gold trees or gold chains, and by cause")
     parser.add_argument("--show", choices=CAUSES, help="print the events that are missed or extra for this cause")
     arguments = parser.parse_args()
 
     scores: dict[str, list[Counter[str]]] = {}
-    errors, start = Counter[tuple[str, str]](), time.process_time()
+    errors = Counter[tuple[str, str]]()
     for genre in arguments.genres:
-        for trees, raw in parsed(arguments.data, genre, arguments.split, arguments.cache):
+        for trees, raw in parsed(
+            arguments.data, genre, arguments.split, arguments.cache, arguments.model, arguments.most
+        ):
             gold, found = Reading.of(trees), Reading.of(resolved(list(map(mended, raw))))
             assert gold.places[-1][-1] == found.places[-1][-1], f"reading changed the text: {trees[0].text}"
             readings = {genre: found, "all": found}
@@ -175,7 +187,6 @@ def main() -> None:
         report_pairs(name, scores[name])
     for cause in CAUSES if errors else ():
         print(f"events, {cause:14} {errors['missed', cause]:5} missed {errors['extra', cause]:5} extra")
-    print(f"{time.process_time() - start:.1f} CPU seconds")
 
 
 if __name__ == "__main__":

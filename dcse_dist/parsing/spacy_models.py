@@ -85,7 +85,7 @@ def _download(name: str, folder: Path, log: Callable[[str], None]) -> None:
                 stderr=subprocess.STDOUT,
                 text=True,
                 errors="replace",
-                env=os.environ | {"NO_COLOR": "1"},
+                env=os.environ | {"NO_COLOR": "1", "CONDA_REGISTER_ENVS": "false"},
             )
             # Where the package lands depends on the client, and on whether it knows a Python version.
             data = next(filter(None, (_data_folder(package, name) for package in prefix.rglob(name))), None)
@@ -113,4 +113,5 @@ def _commands(name: str, prefix: Path) -> Iterator[tuple[str, list[str]]]:
         if program := shutil.which(client):
             create = [program, "create", "--yes", "--prefix", str(prefix), "--no-deps"]
             channel = ["--override-channels", "--channel", "conda-forge"]
-            yield client, [*create, *channel, f"spacy-model-{name}={VERSION}"]
+            # conda will not place a Python package in a prefix that has no Python.
+            yield client, [*create, *channel, "python", f"spacy-model-{name}={VERSION}"]

@@ -16,6 +16,8 @@ CLIENT = """
 import os, pathlib, sys, time
 with open({calls!r}, "a") as calls:
     print({client!r}, *sys.argv[1:], file=calls)
+if {client!r} == "conda" and "python" not in sys.argv:
+    sys.exit("CondaError: Unable to determine python site-packages dir in target_prefix!")
 data = pathlib.Path(sys.argv[sys.argv.index({flag!r}) + 1], {inside!r}, {name!r}, {name!r} + "-3.8.0")
 data.mkdir(parents=True)
 (data / "config.cfg").write_text({client!r})
@@ -61,7 +63,7 @@ def test_conda_forge_is_tried_when_spacy_fails(calls, monkeypatch):
     monkeypatch.setenv("WORKING", "conda")
     ensure_model(ParserOptions(), print)
     assert [call[0] for call in calls()] == ["spacy", "conda"]
-    assert calls()[1][-2:] == ["conda-forge", f"spacy-model-{NAME}=3.8.0"]
+    assert calls()[1][-3:] == ["conda-forge", "python", f"spacy-model-{NAME}=3.8.0"]
     assert (spacy_models.find_model(NAME) / "config.cfg").read_text() == "conda"
 
 

@@ -54,8 +54,10 @@ def _load_checked(model: str) -> Any:
     try:
         nlp = spacy.load(model_folder(model), exclude=["ner", "senter"])
     except ValueError as error:
-        needs = "pip install spacy-curated-transformers" if "curated" in str(error) else str(error).splitlines()[0]
-        raise DcseError(f"{model} needs a package that is not installed: {needs}") from error
+        if "curated_transformer" not in str(error):
+            raise
+        # Its later versions would replace spaCy's thinc with one that spaCy 3.8 cannot use.
+        raise DcseError(f"{model} needs a package: run `pip install 'spacy-curated-transformers<1'`.") from error
     if nlp.lang != "en":
         raise DcseError(f"{model} is not English. Parse other languages elsewhere, and give the CoNLL-U.")
     trial = nlp("She left.")
