@@ -1,38 +1,48 @@
-"""Random extractions and cued pairs beside their sentences, to be read and labelled.
+"""Random extractions beside their sentences, to be read and labelled, and the labels' counts by run.
 
     python -m benchmarks.quality.event_samples RUN... [--each N]
 
-event_labels.tsv has the labels of the samples that docs/events.md reports, by `pair_id`.
+Those without a label are printed, mixed, and without the name of their run. event_labels.tsv has the labels of the
+samples that docs/events.md reports: `sound`, or `unsound` if either event is garbled, is a fragment that changes the
+meaning, or is not the protagonist's. They are model-labelled.
 """
 
 import argparse
+import hashlib
 from collections import Counter
 from pathlib import Path
 
 import duckdb
 
 LABELS = Path(__file__).with_name("event_labels.tsv")
-_ALL = "SELECT e.*, cue FROM read_parquet($extractions) e JOIN read_parquet($pairs) USING (pair_id)"
-_SAMPLES = {"extractions": _ALL, "cues": f"{_ALL} WHERE cue <> 'text'"}
+_SAMPLE = """
+    SELECT pair_id, x_event, y_event, protagonist, p.x_text, p.y_text
+    FROM read_parquet($extractions) JOIN read_parquet($pairs) p USING (pair_id) ORDER BY md5(pair_id) LIMIT $each
+"""
+
+
+def sample(run: Path, each: int) -> dict[str, str]:
+    """Each extraction as it is shown, by a key that does not tell its run."""
+    files = {table: f"{run}/{table}/*.parquet" for table in ("extractions", "pairs")}
+    shown = {}
+    for pair_id, x, y, protagonist, *texts in duckdb.execute(_SAMPLE, files | {"each": each}).fetchall():
+        key = hashlib.sha256(f"{pair_id} {x} {y}".encode()).hexdigest()[:8]
+        shown[key] = f"{x} -> {y}\tX = {protagonist}\t{' | '.join(dict.fromkeys(texts))}"
+    return shown
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("runs", nargs="+", type=Path, metavar="RUN")
-    parser.add_argument("--each", type=int, default=50, metavar="N")
+    parser.add_argument("--each", type=int, default=100, metavar="N")
     arguments = parser.parse_args()
-    known = {
-        (sample, pair): label for sample, pair, label in (line.split("\t") for line in LABELS.read_text().splitlines())
-    }
-    for run in arguments.runs:
-        files = {table: f"{run}/{table}/*.parquet" for table in ("extractions", "pairs")}
-        for sample, query in _SAMPLES.items():
-            found = duckdb.execute(f"{query} ORDER BY pair_id LIMIT {arguments.each}", files)
-            rows = found.df().to_dict("records")
-            for row in (row for row in rows if (sample, row["pair_id"]) not in known):
-                print("{pair_id} {x_event} ({x_status}) -> {y_event} ({y_status}), by {cue}".format(**row))
-                print("   ", " | ".join(dict.fromkeys((row["x_text"], row["y_text"]))))
-            print(run.name, sample, dict(Counter(known.get((sample, row["pair_id"]), "unlabelled") for row in rows)))
+    labels = dict(line.split("\t")[:2] for line in LABELS.read_text(encoding="utf-8").splitlines())
+    samples = {run: sample(run, arguments.each) for run in arguments.runs}
+    for key, text in sorted(item for shown in samples.values() for item in shown.items()):
+        if key not in labels:
+            print(key, text, sep="\t")
+    for run, shown in samples.items():
+        print(run, dict(Counter(labels.get(key, "unlabelled") for key in shown)))
 
 
 if __name__ == "__main__":

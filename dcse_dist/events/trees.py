@@ -111,8 +111,9 @@ class ClauseWords:
                 continue
             if head == root and not self.whole and _is_rival(syntax, word, mask):
                 continue
-            # A reflexive stays: "X find oneself" is not "X find".
-            if not entities[word] == mask.actor >= 0 or _is_reflexive(syntax, word):
+            # An object or a reflexive stays: "X find oneself" is not "X find".
+            is_object = syntax.deprels[word] == "obj" and not self.whole
+            if not entities[word] == mask.actor >= 0 or is_object or _is_reflexive(syntax, word):
                 kept[word] = None
         return list(kept)
 

@@ -57,6 +57,7 @@ def events(text, keep=None, options=EventOptions()):  # noqa: B008
         ("He//PRP/2/nsubj/0 learned/learn/VBD/0/root it//PRP/4/nsubj sank/sink/VBD/2/ccomp", ["X learn something"]),
         ("It//PRP/2/nsubj rained/rain/VBD/0/root and//CC/5/cc he//PRP/5/nsubj/0 ran/run/VBD/2/conj and//CC/7/cc "
          "hid/hide/VBD/2/conj", ["X run", "X hide"]),
+        ("He//PRP/2/nsubj/0 chased/chase/VBD/0/root him//PRP/2/obj/0", ["X chase someone"]),
         ("Fish//NN/0/root he//PRP/3/nsubj/0 caught/catch/VBD/1/acl:relcl", ["X catch fish"]),
     ],
 )  # fmt: skip
