@@ -14,6 +14,7 @@ from dcse_dist.parsing.english.detection import is_english
 
 WRITER = 2**31 - 1  # the chain of a diary's writer, if no word stands for them
 _HABIT = -3
+_LONGEST_NEWS = 100  # sentences
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Telling:
             _MainClause(number, *found, quoted) for number, found in enumerate(zip(sentences, starts, strict=False))
         )
         told = [main for main in clauses if not quoted[main.position]]
-        is_news = any(not cues.WEEKDAYS.isdisjoint(map(str.lower, own.words[3:])) for own in sentences[:2])
+        lead = (word.lower() for sentence in sentences[:2] for word in sentence.words[3:])
+        is_news = len(sentences) <= _LONGEST_NEWS and not cues.WEEKDAYS.isdisjoint(lead)
         return cls(True, quoted, is_news, _in_present(told, is_news), _unspoken_subjects(told))
 
 
@@ -89,7 +91,7 @@ def _vote(main: _MainClause) -> int:
     if subject is None or sentence.upos[main.root] != "VERB" or main.lemma in verbs.STATIVE:
         return 0
     adverbials = [child for child in main.below(main.root) if sentence.deprels[child].startswith(("advmod", "obl"))]
-    said = {sentence.words[word].lower() for child in adverbials for word in (child, *main.below(child))}
+    said = {sentence.words[word].lower() for child in adverbials[:8] for word in (child, *main.below(child))}
     if said & cues.HABIT_ADVERBS or (said & cues.PERIODS and said & cues.EVERY):
         return _HABIT
     if main.is_bare(subject) or sentence.words[subject].lower() == "you":

@@ -104,7 +104,7 @@ class Reading:
             return syntax.lemmas[verb] != "say" or syntax.lemmas[target] in verbs.SAYINGS
         if syntax.lemmas[verb] not in ("answer", "ask", "reply", "tell") or syntax.sentence.words[0].islower():
             return False
-        return syntax.child(verb, "xcomp") is not None or _QUOTING.isdisjoint(syntax.words)
+        return syntax.child(verb, "xcomp") is not None or self._marks[verb] == (0, "")  # no quotation is near
 
     def _only_looks_like_event(self, clause: Clause) -> bool:
         syntax, verb = self.syntax, clause.word

@@ -7,6 +7,7 @@ from dcse_dist.events.english import cues, verbs
 from dcse_dist.events.syntax import Syntax
 
 _BOUNDARIES = frozenset({'"', "'", "“", "”", "‘", "’", "``", "''", "«", "»", "!", "?", ";", ":", "(", "„"})
+_NEAR = 60  # words; a search goes no farther, so that an endless sentence costs no more a word
 _UNREAL = (POSSIBLE, QUESTION, COMMAND)
 _MAIN = frozenset({"root", "parataxis", "ccomp", "dep"})
 _BY_BOND = {Bond.POSSIBLE: POSSIBLE, Bond.HABIT: GENERAL, Bond.INSIDE: POSSIBLE}
@@ -91,7 +92,8 @@ def _describes(syntax: Syntax, clause: Clause, doer: int | None) -> bool:
     complement = syntax.child(verb, "xcomp")
     if lemma in verbs.LINKING and complement is not None and not syntax.is_verb(complement):
         return True
-    if syntax.child(verb, "compound:prt", "obl:tmod") is not None or not cues.THEN.isdisjoint(syntax.words[:verb]):
+    before = syntax.words[max(verb - _NEAR, 0) : verb]
+    if syntax.child(verb, "compound:prt", "obl:tmod") is not None or not cues.THEN.isdisjoint(before):
         return False
     is_relative = clause.relation in ("acl", "acl:relcl") and not clause.link
     if is_relative and above is not None and clause.tense and not clause.perfect and _is_lasting(syntax, above):
@@ -193,7 +195,8 @@ def _by_place(syntax: Syntax, clause: Clause) -> str:
         if governor in verbs.UNCERTAIN and syntax.word_at(clause.governor - 1) != "no":
             return POSSIBLE
         doubted = above.mood in (POSSIBLE, QUESTION) or bool(above.denial)
-        doubted &= clause.governor == above.word and _BOUNDARIES.isdisjoint(syntax.words[above.word : clause.word])
+        between = syntax.words[max(above.word, clause.word - _NEAR) : clause.word]
+        doubted &= clause.governor == above.word and _BOUNDARIES.isdisjoint(between)
         return POSSIBLE if doubted and governor not in verbs.FACTIVE else ""
     is_ahead = clause.tense == PRESENT or (above.mood == POSSIBLE and _is_would(syntax, above))
     if (link in cues.TIME_LINKS or link == "so that") and above.mood in _UNREAL and is_ahead:

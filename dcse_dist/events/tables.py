@@ -16,7 +16,7 @@ from dcse_dist.parsing.columns import document_spans, read_sentences
 from dcse_dist.runtime.store.ids import from_hex, mix, to_hex
 from dcse_dist.runtime.store.schemas import ACTORS, EVENT, EVENTS, PAIRS
 
-REVISION = 9  # raise it when the same trees give other tables
+REVISION = 10  # raise it when the same trees give other tables
 WITHOUT_A_PAIR = "documents without a pair"
 _BATCH_SENTENCES = 2000  # as Python objects at a time
 
