@@ -43,8 +43,10 @@ test-slow: .venv/.dev setup
 	@touch $@
 
 # The quick tests on the lowest versions that pyproject.toml allows. Some of those have no build for Python 3.13.
+# pytest would look for the plugins of the newer versions too.
 test-lowest: .venv-lowest/.ready setup
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/python -m pytest $(PARALLEL)
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/python -m pytest \
+		--disable-plugin-autoload -p xdist $(PARALLEL)
 
 # Apart from .venv, which stays without torch.
 test-stanza: .venv-stanza/pyvenv.cfg setup
