@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import IO
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -100,7 +101,8 @@ def _table(path: str, rows: Sequence[Row], wanted: Sequence[str]) -> pa.Table:
 
 def _tidy(cells: Sequence[str]) -> pa.DictionaryArray:
     """On one line, and without what would stand between cells. Spreadsheets write true in capitals."""
-    coded = pa.array(list(map(encodable, cells)), pa.string()).dictionary_encode()
+    coded = pa.array([cell if cell.isascii() else normalize("NFKC", encodable(cell)) for cell in cells], pa.string())
+    coded = coded.dictionary_encode()
     texts = pc.utf8_trim_whitespace(pc.replace_substring_regex(coded.dictionary, r"[\pZ\pC]+", " "))
     texts = pc.utf8_slice_codeunits(pc.replace_substring_regex(texts, ";( |$)", r",\1"), 0, _LONGEST_CELL)
     texts = pc.if_else(pc.match_substring_regex(texts, "(?i)^(true|false)$"), pc.utf8_lower(texts), texts)
