@@ -117,7 +117,7 @@ def test_a_set_is_cut_to_what_a_mask_holds(tmp_path):
 def test_an_activity_counts_when_it_ends_and_keeps_what_its_start_said(tmp_path):
     steps = ["a,1,start,Ann", "b,2,schedule,", "b,3,START,", "a,4,complete,", "a,5,start,", "a,6,COMPLETE,Bo"]
     run = paired(log(tmp_path, [("1", step) for step in steps], f"{HEADER},lifecycle:transition,by"))
-    told = [(row["verb"], "by=Ann" in row["text"]) for row in run.table("events").to_pylist()]
+    told = [(row["activity"], "by=Ann" in row["text"]) for row in run.table("events").to_pylist()]
     assert told == [("b", False), ("a", True), ("a", False)]
 
 

@@ -79,6 +79,8 @@ def _finished(rows: pa.Table) -> pa.Table:
     keys = heirs[owners] << 32 | ranks(names)
     latest = np.flatnonzero(np.append(runs[stays], -1)[heirs[owners]] == runs[owners])[::-1]
     kept = latest[np.unique(keys[latest], return_index=True)[1]]
+    ends = pc.and_(pc.starts_with(names, "lifecycle"), pc.equal(pc.utf8_lower(values), "complete"))
+    kept = kept[~np.asarray(ends)[kept]]
     rows = rows.drop_columns(["names", "values"]).filter(stays)
     for name, cells in (("names", names), ("values", values)):
         rows = rows.append_column(name, listed(heirs[owners[kept]], cells.take(kept), len(rows)))

@@ -1,6 +1,7 @@
 """XES, the XML format of process mining, as the rows of the table that pm4py would make of it."""
 
 from collections.abc import Iterator
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from dcse_dist.corpus.limits import UnreadableFile
@@ -10,7 +11,8 @@ from dcse_dist.corpus.streams import Source
 
 def read_xes(source: Source) -> Iterator[Row]:
     """A row an event. It has its trace's attributes too, with `case:` before their names."""
-    parser, traces = XMLPullParser(["end"]), 0
+    parser: Any = XMLPullParser(["end"])
+    traces = 0
     try:
         for chunk in source.chunks():
             parser.feed(chunk)

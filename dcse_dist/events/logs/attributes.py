@@ -10,6 +10,7 @@ from dcse_dist.runtime.store.schemas import ATTRIBUTES
 
 FEWEST_GROUPS, MOST_VALUES = 3, 50  # that have a value; of an activity's attribute
 _USUAL_SHARE = 0.95  # a value that an activity has more often than this tells nothing
+_STRAY_SHARE = 0.05  # an activity that has a column so much less often than another does has it by accident
 _FEW_NUMBERS, _NUMERIC_SHARE = 5, 0.8
 _THIRDS = pa.array(["low", "medium", "high"])
 _CODE = (
@@ -23,6 +24,11 @@ def find_attributes(rows: pa.Table) -> pa.Table:
     """`attributes/`, from the rows of a sample of cases."""
     cells = _cells(rows)
     cells = cells.filter(~pc.match_substring_regex(pc.field("value"), _DATE))
+    activities, pairs, columns = rows["activity"].unique(), ranks(_joined(cells, _KEYS)), ranks(cells["attribute"])
+    totals = np.bincount(pc.index_in(rows["activity"], activities))
+    filled, fullest = np.bincount(pairs)[pairs] / totals[_places(cells, activities)], np.zeros(len(cells))
+    np.maximum.at(fullest, columns, filled)
+    cells = cells.filter(filled >= _STRAY_SHARE * fullest[columns])
     sizes = cells.filter(~pc.match_substring_regex(pc.field("attribute"), _CODE))
     sizes = sizes.group_by(_KEYS).aggregate([("number", "list")])
     found = []
@@ -36,8 +42,7 @@ def find_attributes(rows: pa.Table) -> pa.Table:
     counted = cells.group_by([*_KEYS, "value", "low_up_to", "high_above"])
     counted = counted.aggregate([("group_id", "count_distinct"), ([], "count_all")])
     counted = counted.rename_columns({"group_id_count_distinct": "support"})
-    totals = np.bincount(pc.index_in(rows["activity"], activities := rows["activity"].unique()))
-    shares = counted["count_all"].to_numpy() / totals[np.asarray(pc.index_in(counted["activity"], activities), int)]
+    shares = counted["count_all"].to_numpy() / totals[_places(counted, activities)]
     counted = counted.filter((counted["support"].to_numpy() >= FEWEST_GROUPS) & (shares <= _USUAL_SHARE))
     counted = counted.sort_by(
         [*((key, "ascending") for key in _KEYS), ("support", "descending"), ("value", "ascending")]
@@ -81,6 +86,10 @@ def _binned(cells: pa.Table, attributes: pa.Table) -> pa.Table:
     third = pc.add(*(pc.greater(cells["number"], bound).cast(pa.int8()) for bound in bounds.values()))
     columns = {name: cells[name] for name in (*_KEYS, "group_id")}
     return pa.table(columns | bounds | {"value": pc.coalesce(_THIRDS.take(third), cells["value"])})
+
+
+def _places(table: pa.Table, activities: pa.Array) -> np.ndarray:
+    return np.asarray(pc.index_in(table["activity"], activities), np.int64)
 
 
 def _joined(table: pa.Table, keys: list[str]) -> pa.Array:

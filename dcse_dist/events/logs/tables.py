@@ -13,10 +13,10 @@ from dcse_dist.corpus.logs.cases import joined, places_within, ranks, starts
 from dcse_dist.corpus.logs.rows import BETWEEN_CELLS, cells_of, listed
 from dcse_dist.events.columns import side_by_side
 from dcse_dist.events.logs.attributes import labels_of
+from dcse_dist.events.syntax import CASE
 from dcse_dist.runtime.store.ids import from_hex, mix, to_hex
 from dcse_dist.runtime.store.schemas import ACTORS, LOG_TABLES
 
-CASE = "case"  # the slot of every event
 MOST_PARTS = 63  # a subtree is a mask of 64 bits, and the root takes one
 CUT = f"times of a case cut to their {MOST_PARTS} commonest parts"
 
@@ -28,20 +28,20 @@ def log_tables(
     ids, steps = from_hex(rows["doc_id"]), rows["step"].to_numpy()
     firsts, everyone = starts(ids, steps), np.arange(len(rows))
     parts = _parts(rows, attributes, firsts)
-    shared = {name: rows[name] for name in ("doc_id", "group_id", "step", "time")}
+    shared = {name: rows[name] for name in ("doc_id", "group_id", "step", "time", "activity")}
     shared |= {"sentence": steps, "chain": np.zeros(len(rows), np.int32), "mention": np.full(len(rows), -1)}
-    shared |= {name: pa.repeat(value, len(rows)) for name, value in (("slot", CASE), ("status", "actual"))}
+    shared |= {
+        name: pa.repeat(value, len(rows)) for name, value in (("verb", ""), ("slot", CASE), ("status", "actual"))
+    }
     shared |= dict.fromkeys(("negated", "quoted"), np.zeros(len(rows), bool))
 
     own = _trees(everyone, parts, Counter())
-    own["attached"] = pa.ListArray.from_arrays(own["parents"].offsets, pc.equal(own["parents"].flatten(), 0))
-    own |= {"event_id": to_hex(mix(ids, steps, places_within(firsts))), "verb": rows["activity"], "text": rows["text"]}
+    own |= {"event_id": to_hex(mix(ids, steps, places_within(firsts))), "text": rows["text"]}
     events = pa.table(shared | own | {"root": parts["index"][: len(rows)]})
 
     sets = pa.table(shared).filter(firsts)
     own = _trees(np.cumsum(firsts) - 1, parts, counts) | {"text": joined(firsts, rows["text"], BETWEEN_CELLS)}
-    own |= {"verb": pa.repeat("", len(sets)), "root": np.full(len(sets), -1)}
-    sets = pa.table({name: sets[name] for name in sets.column_names} | own)
+    sets = pa.table({name: sets[name] for name in sets.column_names} | own | {"root": np.full(len(sets), -1)})
 
     heads, sizes = rows.filter(starts(ids)), np.bincount(np.cumsum(starts(ids)) - 1)
     actors = {"doc_id": heads["doc_id"], "chain": np.zeros(len(heads), np.int32), "name": heads["case"]}
