@@ -14,6 +14,7 @@ from dcse_dist.corpus.records import Row, check_columns, matching_columns
 from dcse_dist.corpus.tables.pair_table import read_pair_table
 from dcse_dist.errors import InputError
 from dcse_dist.mining.rules.strongest import strongest_rules
+from dcse_dist.model.items import kind_name, kind_of
 from dcse_dist.model.items.kind import Kind, Sides
 from dcse_dist.pipeline.apply import prepare_to_apply
 from dcse_dist.pipeline.job import Job
@@ -104,10 +105,8 @@ class Run:
         actor: str | None = None,
     ) -> pa.Table:
         """What follows `event`, given in ordinary words, or what leads to it. Several events are a story so far."""
-        story, preceding = (
-            checks.texts("event", event) + checks.texts("event", later),
-            checks.flag("preceding", preceding),
-        )
+        story = checks.texts("event", _typed(event)) + checks.texts("event", list(map(_typed, later)))
+        preceding = checks.flag("preceding", preceding)
         fewest = None if min_documents is None else checks.count("min_documents", min_documents)
         limits = {"top": checks.count("top", top), "min_documents": fewest}
         question: dict[str, Any] = _question(examples, where, actor) | limits
@@ -116,7 +115,9 @@ class Run:
     def script(self, event: str, *, examples: int = 2, where: Where = None, actor: str | None = None) -> pa.Table:
         """The usual course of things around `event`, a row a step. It warns if there is too little to go on."""
         question = _question(examples, where, actor)
-        course = script(self._folder, self._vectors, checks.text("event", event), **question, log=Progress().log)
+        course = script(
+            self._folder, self._vectors, checks.text("event", _typed(event)), **question, log=Progress().log
+        )
         if course.warning:
             warnings.warn(course.warning, stacklevel=2)
         return course.steps
@@ -204,6 +205,15 @@ def _job(inputs: Any, output: Location, from_run: Location | None, settings: dic
     return Job(
         paths, checks.path("output", output), donor, {name: checks.plain(value) for name, value in settings.items()}
     )
+
+
+def _typed(event: Any) -> Any:
+    """A set, a tree, a sequence or a graph, as a command would be given it. A list is a story."""
+    name = None if isinstance(event, str | list | tuple) else kind_name(event)
+    try:
+        return kind_of(name).clean(event) if name else event
+    except BadRecord as error:
+        raise InputError(f"event: {error}") from None
 
 
 def _question(examples: int, where: Where, actor: str | None) -> dict[str, Any]:

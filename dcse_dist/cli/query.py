@@ -11,7 +11,7 @@ from dcse_dist.results.answers import ATTESTED, BACKGROUND, BROADER, OBSERVED, P
 from dcse_dist.results.query import Reply, query
 from dcse_dist.results.reading import documents_of
 from dcse_dist.results.selection import conditions
-from dcse_dist.runtime.progress import Progress
+from dcse_dist.runtime.progress import Progress, duration
 from dcse_dist.runtime.store.folder import Folder
 
 _HEADINGS = {
@@ -53,28 +53,31 @@ def lines(reply: Reply, preceding: bool) -> Iterator[str]:
     yield f"What {'leads to' if preceding else 'follows'}: {story}"
     yield from [f"X is {who(reply.actors)}."] * bool(reply.actors)
     yield from map(printable, reply.notes)
-    rows = reply.answers.to_pylist()
-    for heading, answers in groupby(rows, lambda answer: _heading(answer, preceding, len(reply.story) > 1)):
+    rows, of_log = reply.answers.to_pylist(), reply.story[0].is_of_log
+    for heading, answers in groupby(rows, lambda answer: _heading(answer, preceding, len(reply.story) > 1, of_log)):
         yield f"\n{heading}"
         for answer in answers:
-            yield _line(answer, preceding)
+            yield _line(answer, preceding, of_log)
             yield from quoted_passages(answer["examples"])
 
 
-def _heading(answer: Answer, preceding: bool, of_story: bool) -> str:
+def _heading(answer: Answer, preceding: bool, of_story: bool, of_log: bool) -> str:
     if of_story and answer["score"] is not None:
         return "Likeliest first, with the model's score"
+    if of_log and answer["count"]:
+        return f"What came directly {'before' if preceding else 'next'}, the commonest first, with 95% intervals"
     order = "" if answer["is_ordered"] else " to go with it, in no clear order"
     return _HEADINGS[answer["kind"]].format(order=order, side="before" if preceding else "next")
 
 
-def _line(answer: Answer, preceding: bool) -> str:
+def _line(answer: Answer, preceding: bool, of_log: bool) -> str:
     own, other = ("y", "x") if preceding else ("x", "y")
     notes, documents = [], answer["kind"] != PREDICTED and documents_of(answer)
-    if answer["kind"] == OBSERVED:
+    if answer["kind"] == OBSERVED or (of_log and answer["count"]):
         figure = "{count:,} of {n_cases:,}".format(**answer)
         notes.append("{share:.0%}, from {share_low:.0%} to {share_high:.0%}".format(**answer))
         notes += [f"{answer['n_foreseen']:,} more only foreseen"] * bool(answer["n_foreseen"])
+        notes += ["attested beyond chance"] * (answer["kind"] == ATTESTED)
     elif answer["score"] is not None:
         figure = f"{answer['score']:.3g}"
         notes += [f"a rule with {answer[f'{own}_phrase']}, in {documents} documents"] * bool(answer["rule_id"])
@@ -86,5 +89,6 @@ def _line(answer: Answer, preceding: bool) -> str:
             notes.append(f"{answer['expected']:.1f} by chance")
         if answer["count"]:
             notes.append("{count:,} of {n_cases:,} times, from {share_low:.0%} to {share_high:.0%}".format(**answer))
+    notes += [f"usually after {duration(answer['wait'])}"] if answer["wait"] else []
     event = labelled(answer[f"{other}_phrase"], answer[f"{other}_event"])
     return f"{figure:>9} " + printable(event + f" ({'; '.join(notes)})" * bool(notes))

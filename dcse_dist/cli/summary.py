@@ -11,6 +11,7 @@ from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.pipeline.stages.stage import all_stages
 from dcse_dist.results.reading import documents_of, fold, verdicts
 from dcse_dist.results.report.trust import unit_of_evidence
+from dcse_dist.runtime.progress import duration
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
 from dcse_dist.runtime.store.schemas import NEGATIVES
@@ -31,7 +32,8 @@ def print_summary(folder: Folder) -> None:
     results = (name for stage in all_stages() if record.is_finished(stage.name) for name in stage.results)
     print("  " + " ".join(name for name in results if folder.exists(name)))
     if record.is_finished("report"):
-        print(f'Open report.html, or ask: dcse query {shlex.quote(folder.location)} "he fell ill"')
+        event = '"he fell ill"' if record.settings.get("items", "sentences") == "sentences" else "EVENT"
+        print(f"Open report.html, or ask: dcse query {shlex.quote(folder.location)} {event}")
 
 
 def print_rules(folder: Folder, top: int = 15) -> None:
@@ -43,7 +45,8 @@ def print_rules(folder: Folder, top: int = 15) -> None:
     print("Top rules, with the number of documents that attest them")
     for rule in rules:
         x, y, note = printable(rule["x_event"]), printable(rule["y_event"]), "  (either order)"
-        print(f"  {documents_of(rule):>6,}  {x:<{width}} -> {y}{note * (rule['kind'] == EITHER_ORDER)}")
+        wait = f", after {duration(rule['wait'])}" if rule["wait"] else ""
+        print(f"  {documents_of(rule):>6,}  {x:<{width}} -> {y}{wait}{note * (rule['kind'] == EITHER_ORDER)}")
     print()
 
 

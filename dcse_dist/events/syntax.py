@@ -5,6 +5,7 @@ from dcse_dist.events.english.valency import INTRANSITIVE
 from dcse_dist.events.english.verbs import TRANSITIVE
 
 SUBJECT, OBJECT = "subject", "object"
+CASE = "case"  # the slot of every event of a log
 SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl")
 
 _MOST_CHILDREN = 64

@@ -155,7 +155,8 @@ def count_cells(parts: Sequence[pa.Table], totals: Totals) -> pa.Table:
 
 def _count(hits: Sequence[pa.Table], totals: Totals) -> pa.Table:
     table = _by_group(hits).sort_by([("cell", "ascending"), ("group", "ascending")])
-    cells, groups = table["cell"].to_numpy(), np.searchsorted(totals.ids, table["group"].to_numpy())
+    # A group without pairs has only the cells of events with themselves, whose votes nobody reads.
+    cells, groups = table["cell"].to_numpy(), np.searchsorted(totals.ids[:-1], table["group"].to_numpy())
     (first, second), cases = events_of(cells), np.stack([table[name].to_numpy() for name in _CASES])
     columns = {"cell": cells, "support": cases[0] + cases[2] > 0, "n_reversed": cases[1] + cases[3] > 0}
     columns["either_support"] = np.ones(len(cells), bool)

@@ -12,6 +12,7 @@ from dcse_dist.results.reading import finished_record
 from dcse_dist.results.saved import SavedModel
 from dcse_dist.runtime.store.folder import Folder, checksum
 from dcse_dist.runtime.store.ids import fingerprint
+from dcse_dist.runtime.store.schemas import ATTRIBUTES_FILE
 from dcse_dist.settings import OPTIONS
 
 
@@ -28,5 +29,7 @@ def prepare_to_apply(source: Folder, vectors: str | None, job: Job, log: Callabl
     merges = knowledge.merges.table.to_pylist()
     identity = {"name": "saved model", "checksum": fingerprint(saved.model.checksum, content, knowledge.steps, merges)}
     inherited = [name for name, option in OPTIONS.items() if option.group == "events" or name in parse.STAGE.settings]
+    attributes = source.read_table(ATTRIBUTES_FILE) if recorded.get("items") == "log" else None
+    inherited += ["items", "case_column", "activity_column", "time_column"] * (attributes is not None)
     job = replace(job, chosen={name: recorded.get(name) for name in inherited} | {**job.chosen})
-    return prepare(job, [read.STAGE, parse.STAGE, apply.stage_of(saved, knowledge, identity)])
+    return prepare(job, [read.STAGE, parse.STAGE, apply.stage_of(saved, knowledge, identity, attributes)])

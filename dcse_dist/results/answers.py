@@ -8,19 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.english.stopwords import STOP_WORDS
-from dcse_dist.events.phrases import phrase
 from dcse_dist.mining.facts import happened
 from dcse_dist.mining.rules import HOLDS, LACKS, REVERSES, SEQUENCE, STRONGEST_FIRST
 from dcse_dist.mining.rules.families import meaning_of
 from dcse_dist.mining.rules.subtrees import read_subtrees
 from dcse_dist.results.evidence.examples import ANYWHERE, find_examples
 from dcse_dist.results.evidence.passages import passages_of
+from dcse_dist.results.labelled import phrase_of
 from dcse_dist.results.observed import Observations, distinct, is_news
 from dcse_dist.results.question import Asked
 from dcse_dist.results.reading import counted, fold, supported_rules
 from dcse_dist.results.selection import Selection
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
 from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import load_record
 from dcse_dist.runtime.store.schemas import RULES, SIDES, SUBTREES
 from dcse_dist.runtime.store.tables import partitions, rows_with
 
@@ -31,6 +32,7 @@ ATTESTED, BACKGROUND, BROADER, OBSERVED, WEAK = "attested", "background", "broad
 PREDICTED = "predicted"
 FEWEST_DOCUMENTS = 2  # of a rule, unless the user says otherwise
 _MOST_DEPARTURES = 3
+_WITHOUT_EVENTS = ("sequences", "graphs")
 _FEWEST_CASES = 5  # below that, the event is counted without some of its details
 _IS_SURE = (pc.field("strength") > 0) | pc.field("background").isin([HOLDS])
 _ABOVE_CHANCE = _IS_SURE | pc.coalesce(pc.field("lift") > 1, pc.field("pmi") > 0)
@@ -60,7 +62,7 @@ class Answers:
             zip(names, read_subtrees(folder, names, STOP_WORDS).to_pylist() if names else (), strict=True)
         )
         self.observations = None  # an export has no documents
-        if partitions(folder, "event_types"):
+        if partitions(folder, "event_types") and load_record(folder).settings.get("items") not in _WITHOUT_EVENTS:
             asked = pa.Table.from_pylist([*forms.values()], SUBTREES)
             self.observations = Observations.of(folder, asked, selection, executor)
 
@@ -75,12 +77,16 @@ class Answers:
         number, asked = self._numbers[form], {f"{own}_event": form, f"{own}_phrase": event.phrase_of(form)}
         counts = self.observations.counts(number, preceding)
         rows = self.observations.telling(number, preceding, self._models() if counts else ())
-        rows = distinct((row for row in rows if row["support"] >= self._fewest), meanings_of(sure[:top]))
-        observed = [
+        rows = (row for row in rows if row["support"] >= self._fewest)
+        seen = (
             row | asked | {"kind": OBSERVED, f"{other}_event": row["event"], f"{other}_phrase": row["phrase"]}
             | {"wanted": (number, preceding, row["event"])}
-            for row in islice(rows, top - min(len(sure), (top + 1) // 2))
-        ]  # fmt: skip
+            for row in rows
+        )  # fmt: skip
+        if event.is_of_log:  # one list, the commonest first
+            tested = {rule[f"{other}_event"]: rule for rule in sure if rule[f"{own}_event"] == form}
+            return [row | tested.get(row["event"], {}) for row in islice(seen, top)]
+        observed = list(islice(distinct(seen, meanings_of(sure[:top])), top - min(len(sure), (top + 1) // 2)))
         shares = (counts.get(rule[f"{other}_event"], {}) if rule[f"{own}_event"] == form else {} for rule in sure)
         return [*(share | rule for share, rule in zip(shares, sure[: top - len(observed)], strict=False)), *observed]
 
@@ -105,6 +111,7 @@ class Answers:
                 BACKGROUND,
                 SEQUENCE,
             )
+            is_ordered |= event.is_of_log  # each direction has a rule of its own there
             if rule[f"{own}_event"] not in forms:
                 if is_ordered or kind == WEAK:
                     continue
@@ -114,10 +121,7 @@ class Answers:
             meaning = meaning_of(trees[other])
             if is_news(meaning, [event.meaning(event.written)]) and rule[f"{other}_event"] not in given:
                 given.add(rule[f"{other}_event"])
-                rule |= {
-                    f"{side}_phrase": phrase(*map(tree.get, ("verb", "slot", "labels", "parents")))
-                    for side, tree in trees.items()
-                }
+                rule |= {f"{side}_phrase": phrase_of(tree, tree["event"]) for side, tree in trees.items()}
                 kind = BROADER if level and kind == ATTESTED else kind
                 yield rule | {
                     "kind": kind,

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from dcse_dist.events.columns import side_by_side
 from dcse_dist.mining.merging import Merges
-from dcse_dist.mining.rules import WORDS
 from dcse_dist.mining.rules.containment import changes, spread
 from dcse_dist.mining.rules.event_types import TYPES_FILE, Types, label_events
 from dcse_dist.mining.rules.matching import Sought, match_pairs
@@ -16,6 +15,7 @@ from dcse_dist.mining.scripts.links import Links
 from dcse_dist.mining.scripts.occurrences import occurrences
 from dcse_dist.model.features.vocabulary import Vocabulary
 from dcse_dist.model.fitted import Model
+from dcse_dist.model.items import kind_of
 from dcse_dist.model.scorer import CONTEXT, link_scores, story_weights
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import actor_ids
@@ -42,10 +42,11 @@ class Knowledge:
         links, types = Links.read(folder), Types(**folder.read_arrays(TYPES_FILE))
         steps = read_table(folder, "scripts", ["script_id", "step", "event"])
         repertoire = links.events.filter(pc.is_in(links.events["event"], steps["event"].combine_chunks()))
-        return cls(model, types, Sought.read(folder, WORDS), repertoire, steps.to_pylist(), Merges.read(folder))
+        merges = Merges.read(folder, kind_of(model.settings.items).separator)
+        return cls(model, types, Sought.read(folder, merges.separator), repertoire, steps.to_pylist(), merges)
 
     def tables(self, events: pa.Table, pairs: pa.Table, vocabulary: Vocabulary) -> dict[str, pa.Table]:
-        types = label_events(merged := self.merges.applied(events), self.types)
+        types = label_events(merged := self.merges.applied(events), self.types, self.merges.separator)
         runs = [
             {name: run[0][name] for name in ("doc_id", "chain")}
             | {"script_id": run[0]["of"]["script_id"], "event_ids": [row["event_id"] for row in run]}

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from dcse_dist.events.phrases import phrase
 from dcse_dist.mining.merging import MERGES_FILE, Merges
 from dcse_dist.mining.rules import WORDS
+from dcse_dist.mining.rules.event_types import bare_labels
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
 from dcse_dist.runtime.store.schemas import MERGES
@@ -37,7 +38,9 @@ def labelled_events(folder: Folder, name: str, columns: Sequence[str], rows: np.
     rows = np.arange(len(label)) if rows is None else rows
     events = merges_of(folder).applied(folder.read_rows(name, rows, list(dict.fromkeys([*columns, *TREE]))))
     label, core = label.take(rows), cores(events)
-    added = {"row": rows, "label": label, "core": pc.if_else(pc.equal(core, ""), label, core)}
+    if pc.any(pc.equal(core, "")).as_py():
+        core = pc.if_else(pc.equal(core, ""), bare_labels(events), core)
+    added = {"row": rows, "label": label, "core": core}
     return pa.table({name: events[name] for name in events.column_names} | added).filter(label.is_valid())
 
 
@@ -51,7 +54,8 @@ def kept_nodes(event: Mapping[str, Any], label: str) -> list[int]:
     words, parents, labels = set(label.split()) - {"X"}, event["parents"], event["labels"]
 
     def is_kept(node: int) -> bool:
-        return parents[node] < 0 or (not words.isdisjoint(labels[node].split()) and is_kept(parents[node]))
+        is_named = not words.isdisjoint(labels[node].split()) if event["verb"] else labels[node] in label
+        return parents[node] < 0 or (is_named and is_kept(parents[node]))
 
     return list(filter(is_kept, range(len(parents))))
 
@@ -67,4 +71,4 @@ def cut_down(event: Mapping[str, Any], label: str) -> dict[str, Any]:
 def phrase_of(event: Mapping[str, Any], label: str) -> str:
     """The label in plain English, from the tree of an event that has it."""
     tree = cut_down(event, label)
-    return phrase(tree["verb"], tree["slot"], tree["labels"], tree["parents"])
+    return label if not tree["verb"] else phrase(tree["verb"], tree["slot"], tree["labels"], tree["parents"])

@@ -27,13 +27,18 @@ class Models:
         self._folder, self._vectors, self._log = folder, vectors, log
         self.is_fitted = not load_record(folder).is_finished(APPLY)
         self._settings = (finished_record(folder, "report") if self.is_fitted else load_record(folder)).settings
+        self._items = self._settings.get("items", Settings.items)
         self.known = Known(folder if self.is_fitted else Folder.at(Settings.background))
 
     def asked(self, text: str) -> Asked:
         """An event that the run knows gets the run's own tree, however it was worded, and so the same answers."""
-        ready_made = bool(self._settings["pair_columns"])
-        if ready_made or self._settings.get("items", Settings.items) != Settings.items:
-            return self._merged(Asked.of(self.own, text, ready_made).tree, text)
+        if self._items != Settings.items:
+            from dcse_dist.results.typed import AskedItem
+
+            item = AskedItem.read(self._folder, self._items, text)
+            return replace(item, tree=self._merged(item.tree, text).tree)
+        if self._settings["pair_columns"]:
+            return self._merged(Asked.of(self.own, text, True).tree, text)
         first, *rest = text.lower().strip(" .").split() or [""]
         if _AFTER_A_PASSIVE.issuperset(rest[:1]) and self.known.is_mostly_undergone(first):
             text = f"he was {text}"
@@ -66,5 +71,5 @@ class Models:
         return [replace(self.own, model=model)] * (model.vectors["checksum"] == self.own.model.vectors["checksum"])
 
     def ranking(self) -> list["SavedModel"]:
-        """The run's own, and the built-in one if it has the same vectors."""
-        return [self.own, *self._general]
+        """The run's own, and the built-in one if it has the same vectors. Only text has counts that need help."""
+        return [self.own, *self._general] if self._items == Settings.items else []

@@ -24,9 +24,9 @@ _COLUMNS = [*TREE, "doc_id", "group_id", "chain", "step", "sentence", "status"]
 
 
 class Tally(NamedTuple):
-    """A *case* is a time that an asked event happened to an actor. Mentions that are near each other are one case."""
+    """A *case* is a time that an asked event happened to an actor. Nearby mentions in a text are one case."""
 
-    cases: pa.Table  # asked, group, document, actor, is_fact
+    cases: pa.Table  # asked, group, document, actor, is_fact, and the `side` of a ready-made pair or -1
     near: pa.Table  # a row for each asked event, label, `after`, `is_fact` and group: its `count`, and one example
     labels: pa.Table  # the `count` of each `event` that happened in the selection, with the tree of one that has it
 
@@ -51,17 +51,20 @@ def _tally_file(folder: Folder, asked: pa.Table, selection: Selection, name: str
     )
     actors, sentences, facts = actor_ids(events), events["sentence"].to_numpy(), happened(events["status"])
     times = (np.cumsum(changes(actors)) << 32) + events["step"].to_numpy()
-    numbers, rows = _matches(asked, events, selection)
+    is_text = any(asked["verb"].to_pylist())
+    reach = REACH if is_text else 1
+    numbers, rows = _matches(asked, events, selection) if is_text else _item_matches(asked, events, times, selection)
     order = np.lexsort((rows, facts[rows], numbers))
     numbers, rows = numbers[order], rows[order]
     begins = changes(numbers) | changes(facts[rows])
-    begins[1:] |= (np.diff(times[rows]) > REACH) | (np.abs(np.diff(sentences[rows])) > FARTHEST)
+    begins[1:] |= (np.diff(times[rows]) > REACH * is_text) | (np.abs(np.diff(sentences[rows])) > FARTHEST)
     groups = from_hex(events["group_id"])
     known = {"group": groups, "document": from_hex(events["doc_id"]), "actor": actors, "is_fact": facts}
+    known["side"] = np.where(events["chain"].to_numpy() < 0, events["step"], -1)
     cases = pa.table({"asked": numbers[begins]} | {key: values[rows[begins]] for key, values in known.items()})
 
     case_of, numbers, rows = ((np.cumsum(begins) - 1)[facts[rows]], numbers[facts[rows]], rows[facts[rows]])
-    own, others = spread(np.searchsorted(times, times[rows] - REACH), np.searchsorted(times, times[rows] + REACH + 1))
+    own, others = spread(np.searchsorted(times, times[rows] - reach), np.searchsorted(times, times[rows] + reach + 1))
     steps, distances = times[others] - times[rows[own]], np.abs(sentences[others] - sentences[rows[own]])
     pairs = pa.table(
         {"asked": numbers[own], "case": case_of[own], "after": steps > 0, "distance": distances + np.abs(steps)}
@@ -93,6 +96,25 @@ def _summed(rows: pa.Table, keys: list[str]) -> pa.Table:
     numbered = rows.select([*keys, "count"]).append_column("place", [np.arange(len(rows))])
     sums = numbered.group_by(keys, use_threads=False).aggregate([("place", "min"), ("count", "sum")])
     return rows.drop_columns("count").take(sums["place_min"]).append_column("count", sums["count_sum"])
+
+
+def _item_matches(
+    asked: pa.Table, events: pa.Table, times: np.ndarray, selection: Selection
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `_matches`, for items that are no text: a row of each step that has all the labels, under the same heads."""
+
+    def edges(trees: pa.Table, name: str) -> pa.Table:
+        owners, labels = np.asarray(pc.list_parent_indices(trees["labels"])), pc.list_flatten(trees["labels"])
+        parents = np.asarray(pc.list_flatten(trees["parents"]))
+        heads = pc.if_else(parents < 0, "", labels.take(np.searchsorted(owners, owners) + np.maximum(parents, 0)))
+        return pa.table({name: owners, "edge": pc.binary_join_element_wise(heads, labels, "\n")})
+
+    wanted = edges(asked, "asked").filter(pc.field("edge") != "\n").group_by(["asked", "edge"]).aggregate([])
+    met = edges(events, "at").join(wanted, "edge", join_type="inner", use_threads=False)
+    met = met.append_column("time", [times[np.asarray(met["at"])]]).group_by(["asked", "time"], use_threads=False)
+    numbers, _, rows, found = map(np.asarray, met.aggregate([("at", "min"), ("edge", "count_distinct")]).columns)
+    whole = (found == np.bincount(wanted["asked"])[numbers]) & selection.flags(events)[rows]
+    return numbers[whole], rows[whole]
 
 
 def _matches(asked: pa.Table, events: pa.Table, selection: Selection) -> tuple[np.ndarray, np.ndarray]:

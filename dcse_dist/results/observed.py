@@ -71,6 +71,7 @@ class Observations:
         alike, so the interval is Wilson's for as many independent cases as would vary so much (Kish's design effect).
         """
         near, cases = _own(self.counted.near, number), _own(self.counted.cases, number)
+        cases = cases.filter(pc.field("side") != int(not preceding))  # nothing follows a second side
         foreseen = (
             near.filter(~pc.field("is_fact"))
             .group_by("event")
@@ -109,7 +110,7 @@ class Observations:
         pairs = ((row | {"meaning": meaning_of(tree)}, tree) for row, tree in zip(rows, trees, strict=True))
         found = list(islice(((row, tree) for row, tree in pairs if is_news(row["meaning"], [own])), _MOST_RANKED))
         others = pa.Table.from_pylist([cut_down(tree, tree["event"]) for _, tree in found], self.counted.labels.schema)
-        merits = np.log([row["support"] * (1 + row["foreseeing"]) for row, _ in found])
+        merits = np.log([row["support" if own.verb else "count"] * (1 + row["foreseeing"]) for row, _ in found])
         for model in models:
             merits += _MODEL_WEIGHT * model.odds(asked, others, preceding)[0]
         ranked = (found[place] for place in np.argsort(-merits, kind="stable"))
@@ -160,6 +161,8 @@ def _by_support(row: Row) -> tuple:
 
 def is_news(meaning: Meaning, story: Iterable[Meaning]) -> bool:
     """Not an event of the story again, even by its verb alone: "X go home" is no answer to "X go bankrupt"."""
+    if not meaning.verb:  # a log's activity may well follow itself
+        return True
     says_little = meaning.says_little or meaning.verb in STATES | REPORTING
     return not says_little and not any(one.repeats(meaning) or one.verb == meaning.verb != "" for one in story)
 

@@ -1,6 +1,7 @@
 """What the model expects where counts say too little, and the events that are nearest to one that does not occur."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 import pyarrow as pa
@@ -65,6 +66,9 @@ def predicted(
 
 def nearest(saved: SavedModel, trees: pa.Table, event: Asked) -> list[Answer]:
     """Of the `trees` that are a verb alone and have a `count`, those whose verb is most like the event's."""
+    if not event.head["verb"]:
+        spelt_alike = get_close_matches(event.written, trees["event"].to_pylist(), _MOST_OFFERED, 0.4)
+        return [{"event": label, "phrase": label} for label in spelt_alike]
     trees = trees.filter(pc.and_(pc.equal(cores(trees), trees["event"]), pc.greater(trees["count"], 0)))
     rows = saved.vectors.rows(pa.array([event.head["verb"], *trees["verb"].to_pylist()], pa.string()))
     vectors, own = unit_rows(saved.vectors.matrix[rows] * (rows >= 0)[:, None]), event.meaning(event.written)

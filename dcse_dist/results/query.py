@@ -25,7 +25,7 @@ ANSWERS = pa.schema(
         *map(RULES.field, ("x_event", "y_event", "rule_id", "n_documents", "n_pairs", "strength")),
         ("whole_score", pa.float64()),
         *dict.fromkeys(("x_text", "y_text", "x_status", "y_status"), pa.string()).items(),
-        *map(RULES.field, ("support", "n_reversed", "lift", "q_value")),
+        *map(RULES.field, ("support", "n_reversed", "lift", "q_value", "wait")),
         *{"rule_kind": pa.string(), "score": pa.float64(), "is_ordered": pa.bool_()}.items(),
         *dict.fromkeys(("x_phrase", "y_phrase"), pa.string()).items(),
         *dict.fromkeys(("count", "n_cases", "n_foreseen", "n_happened"), pa.int64()).items(),
@@ -63,6 +63,8 @@ def query(
     models = Models(folder, vectors, log)
     selection, story = Selection.read(folder, where, actor), [models.asked(text) for text in texts]
     told = story[::-1] if preceding else story  # the nearest event comes last
+    if told[-1].is_of_log:  # its model knows only what directly follows
+        story = told = told[-1:]
     answers, event = Answers(folder, story, selection, models.ranking, min_documents), told[-1]
     meanings = [one.meaning(one.written) for one in story]
     found = [answer for answer in answers.of(event, preceding, top) if is_news(answer["meaning"], meanings)]

@@ -16,7 +16,7 @@ from dcse_dist.errors import InputError
 from dcse_dist.events.columns import event_table, write_subtrees
 from dcse_dist.events.english.idioms import CHANGED_BY_COMPLEMENT
 from dcse_dist.events.english.stopwords import STOP_WORDS
-from dcse_dist.events.syntax import Syntax
+from dcse_dist.events.syntax import CASE, Syntax
 from dcse_dist.mining.rules.families import Meaning, meaning_of
 from dcse_dist.results.labelled import HEAD, TREE, cut_down, phrase_of
 
@@ -78,6 +78,10 @@ class Asked:
     @cached_property
     def head(self) -> dict[str, Any]:
         return dict(self.tree.select(HEAD).to_pylist()[0])
+
+    @property
+    def is_of_log(self) -> bool:
+        return bool(self.head["slot"] == CASE)
 
     def meaning(self, form: str) -> Meaning:
         return meaning_of(self.cut_to(form))

@@ -11,9 +11,9 @@ from dcse_dist.mining.scripts.links import Links
 from dcse_dist.mining.scripts.mining import links_among
 from dcse_dist.results.evidence.passages import EXAMPLES, Passage, passages_of
 from dcse_dist.results.evidence.scripts import edge_examples, script_examples, timelines_in
+from dcse_dist.results.models import Models
 from dcse_dist.results.question import Asked
 from dcse_dist.results.reading import finished_record
-from dcse_dist.results.saved import SavedModel
 from dcse_dist.results.selection import Selection
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.schemas import SCRIPT_EDGES, SCRIPTS
@@ -43,10 +43,11 @@ def script(
     examples: int,
     log: Callable[[str], None],
 ) -> Course:
-    if finished_record(folder, "report").settings["pair_columns"]:
+    settings = finished_record(folder, "report").settings
+    if settings["pair_columns"] and settings.get("items", "sentences") == "sentences":
         raise InputError("a script follows one actor through a text, and this model was fitted on ready-made pairs")
     links, selection = Links.read(folder), Selection.read(folder, where, actor)
-    event = Asked.of(SavedModel.open(folder, vectors, log), text)
+    event = Models(folder, vectors, log).asked(text)
     if selection:
         links = links_among(list(timelines_in(folder, links, selection)), links.events)
     seeds = _seeds(links, event)

@@ -31,7 +31,7 @@ def timeline(folder: Folder, selection: Selection) -> pa.Table:
     actors, found = next(facet for facet in selection.facets if facet.key == ACTOR), dict[str, list[Row]]()
     for name in partitions(folder, "events"):
         if selection.flags(folder.read_table(name, ["doc_id", "chain"])).any():
-            events = selection.filter(labelled_events(folder, name, EVENTS.names))
+            events = selection.filter(labelled_events(folder, name, [*EVENTS.names, "time"]))
             for row, code in zip(events.to_pylist(), actors.codes_of(events), strict=True):
                 named = {"event": row["label"], "phrase": phrase_of(row, row["label"]), "actor": actors.values[code]}
                 found.setdefault(row["doc_id"], []).append(row | named)
@@ -39,7 +39,8 @@ def timeline(folder: Folder, selection: Selection) -> pa.Table:
     tables = (rows_with(folder, name, "doc_id", list(found), columns) for name in partitions(folder, "documents"))
     documents = sorted((document for table in tables for document in table.to_pylist()), key=_place)
     rows = [
-        row | {"document": document_name(document), "date": row.get("time") or document["date"]}
+        row
+        | {"document": document_name(document), "date": row["time"].isoformat() if "time" in row else document["date"]}
         for document in documents
         for row in _in_order(found[document["doc_id"]])
     ]

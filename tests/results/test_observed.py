@@ -52,6 +52,7 @@ def test_the_interval_holds_the_true_share_though_the_cases_of_a_group_go_alike(
     rng, groups, trials = np.random.default_rng(0), np.arange(60, dtype=np.uint64), 200
     sizes, covered = rng.integers(1, 12, len(groups)), 0
     cases = pa.table({"asked": [0] * sizes.sum(), "group": np.repeat(groups, sizes), "is_fact": [True] * sizes.sum()})
+    cases = cases.append_column("side", [[-1] * len(cases)])
     for _ in range(trials):
         hits = rng.binomial(sizes, rng.beta(0.3, 0.7, len(groups)))
         fixed = {"asked": 0, "event": "X go", "after": True, "is_fact": True}

@@ -49,7 +49,7 @@ class Types(NamedTuple):
         return self._replace(merits=self.merits * np.isin(self.keys, keys))._needed()
 
     def _needed(self) -> "Types":
-        needed = self.merits > 0
+        needed = (self.merits > 0) | (self.keys == 0)  # subtrees grow from a hollow root
         for _ in range(LARGEST):
             needed[self.smaller[needed[self.larger]]] = True
         rows, links = (np.cumsum(needed) - 1).astype(np.int32), needed[self.larger]

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from dcse_dist.events.english.stopwords import CONTENTLESS, LIGHT_VERBS, PLACEHOLDERS, VAGUE_VERBS
 from dcse_dist.events.english.synonyms import SENSES
+from dcse_dist.events.syntax import CASE
 from dcse_dist.mining.rules import WORDS
 
 _PHRASES: dict[str, list[tuple[frozenset[str], str]]] = defaultdict(list)
@@ -44,6 +45,8 @@ class Meaning(NamedTuple):
 
     def repeats(self, other: "Meaning") -> bool:
         """Whether, after the other, it would tell nothing new. "X take seat" does not repeat "X take hat"."""
+        if not self.verb:
+            return other.details <= self.details
         if self.sense in LIGHT_VERBS and self.sense == other.sense:
             return self.agrees_with(other) or not (self.details - CONTENTLESS).isdisjoint(other.details)
         return (
@@ -66,6 +69,8 @@ class Meaning(NamedTuple):
 
     def agrees_with(self, other: "Meaning") -> bool:
         """Whether one only adds to the other: "X go" agrees with "X go home", and that not with "X go abroad"."""
+        if self.slot == CASE:  # what an attribute adds is the finding
+            return self.details == other.details
         return self.gist == other.gist and (self.details <= other.details or other.details <= self.details)
 
 

@@ -37,6 +37,7 @@ class RuleFiles:
     is_text: bool
     buckets: int
     sources: Mapping[str, list[Sequence[str]]]  # each table's files, a share a task
+    is_log: bool
 
     def exchange(self, name: str) -> Exchange:
         senders = len(self.sources["pairs" if name == "hits" else name])

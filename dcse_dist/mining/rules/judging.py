@@ -64,7 +64,7 @@ def _look_up(files: RuleFiles, bucket: int) -> pa.Table:
 
 def _judge(files: RuleFiles, extracted: float, subtrees: pa.Table) -> TaskFiles:
     catalogue, totals, cells = files.catalogue(), files.totals(), files.folder.read_table(_CANDIDATES)
-    judge = Judge(catalogue, files.stored("is_type"), totals, cells, subtrees, files.separator)
+    judge = Judge(catalogue, files.stored("is_type"), totals, cells, subtrees, files.separator, files.is_log)
     judged = files.with_keys(judge.verdicts(files.folder.read_table(BACKGROUND)))
     attested, shown = judged.filter(pc.field("strength") > 0), judged.filter(pc.field("x_phrase").is_valid())
     keys = [key for side in SIDES for key in attested[f"{side}_key"].to_pylist()]

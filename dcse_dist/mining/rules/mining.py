@@ -22,6 +22,7 @@ from dcse_dist.mining.rules.proposals import Catalogue, Sieve, either_way, keys_
 from dcse_dist.mining.rules.subtrees import flat_subtrees, join_subtrees, merge_subtrees
 from dcse_dist.mining.shares import bucket_count, shares
 from dcse_dist.mining.votes import Totals, cells_of, count_cells, events_of, no_hits
+from dcse_dist.model.items import log
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
@@ -49,7 +50,10 @@ def mine(
         table: shares(sorted(name for name in files if name.startswith(prefix)), buckets)
         for table, prefix in prefixes.items()
     }
-    job, searches = _Tasks(folder, kind.separator, kind.is_text, buckets, sources), len(sources["pairs"])
+    job, searches = (
+        _Tasks(folder, kind.separator, kind.is_text, buckets, sources, kind is log.KIND),
+        len(sources["pairs"]),
+    )
     sends = [job.exchange("evidence"), job.exchange("kept")]
     extractions = steps.each("sorting extractions", job.sort_extractions, len(sources["evidence"]), sends)
     extracted = extractions.get("extractions", 0) / pairs
@@ -129,13 +133,15 @@ class _Tasks(RuleFiles):
         catalogue = self.catalogue()
         types = Types.of(catalogue, totals.margins.sum(axis=(0, 1)), extracted)
         is_type = catalogue.is_bare | np.isin(catalogue.keys, np.append(types.keys, self.merges().targets()))
-        return TaskFiles({TOTALS: arrays_bytes(totals.arrays() | {"is_type": is_type})})
+        # In a log, each activity is tested with each other, alone and with each attribute.
+        both = (catalogue.sizes <= 2, catalogue.is_bare) if self.is_log else (is_type, is_type)
+        return TaskFiles({TOTALS: arrays_bytes(totals.arrays() | {"is_type": both[0], "is_partner": both[1]})})
 
     def search_pairs(self, task: int) -> TaskFiles:
-        sought, is_type, merges = self.folder.read_arrays(SIEVE), self.stored("is_type"), self.merges()
-        keys, found = sought["keys"], [no_hits()]
+        sought, types = self.folder.read_arrays(SIEVE), [self.stored(name) for name in ("is_type", "is_partner")]
+        keys, merges, found = sought["keys"], self.merges(), [no_hits()]
         for pairs in self._pairs(task, support.PAIR_COLUMNS):
-            found += support.find_hits(pairs, keys, is_type, Sieve(sought["bits"]), merges, self.is_text)
+            found += support.find_hits(pairs, keys, types, Sieve(sought["bits"]), merges, self.is_text)
         hits = pa.concat_tables(found)
         x, y = events_of(hits["cell"].to_numpy())
         files = self.exchange("hits").send(task, hits, either_way(rule_keys(keys[x], keys[y])))

@@ -63,9 +63,9 @@ def totals_of(pairs: pa.Table, known: np.ndarray, merges: Merges) -> Totals:
 
 
 def find_hits(
-    pairs: pa.Table, known: np.ndarray, is_type: np.ndarray, sieve: Sieve, merges: Merges, is_text: bool
+    pairs: pa.Table, known: np.ndarray, types: Sequence[np.ndarray], sieve: Sieve, merges: Merges, is_text: bool
 ) -> Iterator[pa.Table]:
-    """Of any two event types, and of what the sieve lets through. Only text has a wording that could be a copy."""
+    """Of each of `types[0]` with each of `types[1]`, and of what the sieve lets through. Only text may be a copy."""
     contents = Contents.of(pairs, known, merges, (*_TREE, "text"))
     marks = copy_marks(contents.events["text"], is_text)
     cued = np.asarray(pc.not_equal(pairs["cue"], TEXT).fill_null(False))
@@ -76,5 +76,5 @@ def find_hits(
     for first, last in pairwise([*cuts, len(rows)]):
         own, y_places = spread(starts[first:last], stops[first:last])
         x, y = x_numbers[first:last][own], contents.numbers[y_places]
-        wanted = is_type[x] & is_type[y] | sieve.passes(rule_keys(known[x], known[y]))
+        wanted = types[0][x] & types[1][y] | types[1][x] & types[0][y] | sieve.passes(rule_keys(known[x], known[y]))
         yield facts.hits(rows[first:last][own[wanted]], x[wanted], y[wanted])

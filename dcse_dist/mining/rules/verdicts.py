@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from dcse_dist.events.phrases import phrases
 from dcse_dist.events.syntax import OBJECT
-from dcse_dist.mining.chance import binomial_tail
+from dcse_dist.mining.chance import binomial_tail, false_shares, sign_test
 from dcse_dist.mining.discoveries import Counts, Order, discover, figures
 from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, SEQUENCE, WORDS
 from dcse_dist.mining.rules.background import background_verdicts
@@ -44,6 +44,7 @@ class Judge:
     cells: pa.Table  # the candidates, in order, and those of the background's rules
     subtrees: pa.Table  # of their events
     separator: str
+    is_log: bool
 
     @cached_property
     def order(self) -> Order:
@@ -52,7 +53,8 @@ class Judge:
     def verdicts(self, background: pa.Table) -> pa.Table:
         """As `VERDICTS`, for the attested rules, the background's that have a verdict, and the other candidates."""
         tested = self._of_background(background)
-        rules = self._own().join(tested, _KEYS, join_type="full outer", use_threads=False)
+        own = self._of_log() if self.is_log else self._own()
+        rules = own.join(tested, _KEYS, join_type="full outer", use_threads=False)
         rules = rules.sort_by([(name, "ascending") for name in _KEYS])
         counts = counts_of(self.cells, *(rules[name].to_numpy() for name in _KEYS))
         q, order_q = (rules[name].fill_null(1).to_numpy() for name in ("q_value", "order_q"))
@@ -95,6 +97,27 @@ class Judge:
         table = pa.table({"x": counts["x"], "y": counts["y"], "q_value": q, "order_q": order_q})
         return table.filter((q < 1) | (order_q < 1))
 
+    def _of_log(self) -> pa.Table:
+        """As `_own`. The clock gives the order, so each direction is a rule of its own, with one activity second.
+
+        Among so many attributes some always seem to matter, so each must beat its shorter rule by as much as chance.
+        """
+        first, second = events_of(self.cells["cell"].to_numpy())
+        x, y = np.unique([np.append(first, second), np.append(second, first)], axis=1)
+        bare, totals = self.catalogue.is_bare, self.totals
+        tested = self.is_type[x] & bare[y]
+        counts = counts_of(self.cells, x := x[tested], y := y[tested])
+        p = totals.chance.p_value(counts["votes"], totals.levels(x, y))
+        rows, shorter = self._with_a_word_less(counts)
+        np.maximum.at(p, rows, self._word_p({name: values[rows] for name, values in counts.items()}, shorter))
+        p[(counts["n_happened"] < MIN_DOCUMENTS) | (figures(counts, totals, self.order)["lift_low"] <= 1)] = 1
+        q = np.ones(len(p))
+        for among in (bare, self.is_type & ~bare):  # each half may have flukes
+            q[among[x]] = false_shares(2 * p[among[x]] * among.sum() * bare.sum())
+        order_q = false_shares(sign_test(counts["cued"], counts["cued_against"]) * len(p))
+        order_q = np.where(bare[x], np.where(counts["cued"] > counts["cued_against"], order_q, 1), q)
+        return pa.table({"x": x, "y": y, "q_value": q, "order_q": order_q}).filter(q < 1)
+
     def _with_a_word_less(self, counts: Counts) -> tuple[np.ndarray, Counts]:
         """For each word that one of the rules can lose: that rule's row, and the counts of what remains."""
         keys, (x, y) = self.catalogue.keys, (counts[side] for side in SIDES)
@@ -108,16 +131,24 @@ class Judge:
         A word that DCSE mostly keeps may also just be the usual one. Two event types that are no candidate are near
         chance, so the word makes all the difference; but other subtrees may not have been counted at all.
         """
-        totals, (x, y) = self.totals, (shorter[side] for side in SIDES)
-        lifts = totals.chance.lifts(shorter["votes"], totals.levels(x, y))[0]
-        own, theirs = (totals.chance.expected(lifts * totals.rates(r["x"], r["y"])) for r in (longer, shorter))
+        x, y = (shorter[side] for side in SIDES)
         cases, trials = longer["n_happened"], np.maximum(longer["n_happened"], shorter["n_happened"])
         are_types = self.is_type[longer["x"]] & self.is_type[longer["y"]]
-        adds = binomial_tail(cases, trials, own / np.maximum(theirs, 1e-300)) < _WORD_P
+        adds = self._word_p(longer, shorter) < _WORD_P
         known = find(self.cells["cell"].to_numpy(), cells_of(x, y)) >= 0
         words = self.catalogue.sizes[longer["x"]] + self.catalogue.sizes[longer["y"]]
         matters = np.where(known, adds | are_types & (cases >= _MOSTLY * trials), self.is_type[x] & self.is_type[y])
         return np.asarray(matters & ((words <= _MOST_WORDS) | are_types | (self.separator != WORDS)))
+
+    def _word_p(self, longer: Counts, shorter: Counts) -> np.ndarray:
+        """The chance of so many cases if the word were of no account; 0 where the shorter rule is no candidate."""
+        totals = self.totals
+        lifts = totals.chance.lifts(shorter["votes"], totals.levels(shorter["x"], shorter["y"]))[0]
+        own, theirs = (totals.chance.expected(lifts * totals.rates(r["x"], r["y"])) for r in (longer, shorter))
+        cases, trials = longer["n_happened"], shorter["n_happened"]
+        return np.asarray(
+            binomial_tail(cases, np.maximum(cases, trials), own / np.maximum(theirs, 1e-300)) * (trials > 0)
+        )
 
     def _of_background(self, rules: pa.Table) -> pa.Table:
         """Those with a verdict. One without an order stands as its two events do here."""

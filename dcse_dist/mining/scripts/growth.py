@@ -69,6 +69,8 @@ def grow(links: Links, seed: int) -> Script:
     while len(script.events) < MOST_EVENTS:
         others = np.mean([pull_of(event) for event in script.events if event != seed] or [pull_of(seed)], axis=0)
         pull = free * (_SEED_WEIGHT * pull_of(seed) + others) / (_SEED_WEIGHT + 1)
+        if not links.meanings[seed].verb:  # other items than text are linked to the very next alone
+            pull = free * np.max([pull_of(event) for event in script.events], axis=0)
         if pull.max() < max(_ENOUGH, _GOOD_SHARE * first_pull if len(script.events) >= _AMPLE else 0):
             break
         best, first_pull = int(pull.argmax()), first_pull or pull.max()

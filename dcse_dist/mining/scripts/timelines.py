@@ -10,9 +10,11 @@ import pyarrow.compute as pc
 from dcse_dist.events.order import TEXT
 from dcse_dist.mining.facts import happened
 from dcse_dist.mining.merging import Merges
+from dcse_dist.mining.rules.containment import changes, spread
 from dcse_dist.mining.rules.event_types import EVENT_COLUMNS, bare_labels
 from dcse_dist.mining.scripts.repertoire import numbers_of
 from dcse_dist.mining.votes import FACTS, REST, Pairs, Totals, copy_marks
+from dcse_dist.model.items import log
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import actor_ids, from_hex, mix
@@ -37,7 +39,8 @@ class Timelines:
     def read(cls, folder: Folder, name: str, repertoire: pa.Table, kind: Kind) -> "Timelines":
         events = Merges.read(folder, kind.separator).applied(folder.read_table(name, _COLUMNS))
         labels = event_labels(folder, name), bare_labels(events, kind.separator)
-        detailed, bare = (numbers_of(repertoire, own) for own in labels)
+        # A case's attributes last, so those of two events would always seem linked.
+        detailed, bare = (numbers_of(repertoire, own) for own in (labels if kind is not log.KIND else [labels[1]] * 2))
         return cls(
             folder, name, kind, len(repertoire), events, np.stack([np.where(detailed == bare, -1, detailed), bare])
         )
@@ -51,13 +54,12 @@ class Timelines:
 
     @cached_property
     def near(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of the earlier and of the later event."""
+        """The rows of the earlier and of the later event. Other items than text are near in the very next step."""
         actors, (steps, sentences) = actor_ids(self.events), (self.events[n].to_numpy() for n in ("step", "sentence"))
         order = np.lexsort((steps, actors))
-        x = np.concatenate([order[:-ahead] for ahead in range(1, REACH + 1)])
-        y = np.concatenate([order[ahead:] for ahead in range(1, REACH + 1)])
-        near = (actors[x] == actors[y]) & (steps[x] < steps[y]) & (steps[y] - steps[x] <= REACH)
-        near &= abs(sentences[y] - sentences[x]) <= FARTHEST
+        times, reach = (np.cumsum(changes(actors[order])) << 32) + steps[order], REACH if self.kind.is_text else 1
+        x, y = (order[own] for own in spread(*(np.searchsorted(times, times + end, "right") for end in (0, reach))))
+        near = abs(sentences[y] - sentences[x]) <= FARTHEST
         return x[near], y[near]
 
     @cached_property

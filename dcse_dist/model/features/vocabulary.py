@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.events.columns import node_offsets, nodes
-from dcse_dist.events.logs.tables import CASE
-from dcse_dist.events.syntax import OBJECT
+from dcse_dist.events.syntax import CASE, OBJECT
 from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.features.whitening import Whitening
 from dcse_dist.model.items.forest import HOLLOW, Forest

@@ -16,7 +16,7 @@ from dcse_dist.model.items import kind_name, kind_of
 from dcse_dist.model.items.kind import Sides
 from dcse_dist.model.items.labels import clean_label
 from dcse_dist.runtime.store.ids import from_hex, mix, to_hex
-from dcse_dist.runtime.store.schemas import PAIRS
+from dcse_dist.runtime.store.schemas import EVENT, EVENTS, PAIRS, SIDES
 from dcse_dist.settings import ITEMS
 
 
@@ -81,6 +81,28 @@ def with_ids(trees: pa.Table, documents: pa.Table | None = None) -> pa.Table:
     columns["pair_id"] = to_hex(mix(from_hex(documents["doc_id"]), 0))
     columns |= {"chain": np.full(len(trees), -1), "gap": np.zeros(len(trees), np.int32)}
     return pa.table([columns.get(column.name, pa.nulls(len(trees), column.type)) for column in PAIRS], schema=PAIRS)
+
+
+def side_events(pairs: pa.Table) -> pa.Table:
+    """`events/` of ready-made sets or trees: a pair is an actor of two steps, with an event a member or a tree."""
+    shared = pairs.select(["doc_id", "group_id", "chain"])
+    events = pa.concat_tables(
+        pa.table(shared.columns + [pairs[f"{side}_{name}"] for name in EVENT.names], shared.column_names + EVENT.names)
+        for side in SIDES
+    )
+    columns, numbers = {name: events[name] for name in events.column_names}, np.zeros(len(events), np.int64)
+    if (words := pc.list_flatten(events["words"])).null_count:
+        numbers, owners = np.flatnonzero(words.is_valid()), pc.list_parent_indices(events["words"]).to_numpy()
+        taken = np.column_stack([np.flatnonzero(words.is_null())[owners[numbers]], numbers]).ravel()
+        for name, column in columns.items():
+            own = pc.list_flatten(column).take(taken).combine_chunks() if pa.types.is_list(column.type) else None
+            columns[name] = pa.FixedSizeListArray.from_arrays(own, 2) if own else column.take(owners[numbers])
+        numbers = numbers - taken[::2]
+    ids = to_hex(mix(from_hex(columns["doc_id"]), np.asarray(columns["sentence"]), numbers))
+    unknown = dict.fromkeys(("status", "quoted"), pa.nulls(len(ids)))
+    return (
+        pa.table(columns | unknown | {"event_id": ids, "step": columns["sentence"]}).select(EVENTS.names).cast(EVENTS)
+    )
 
 
 def document_pairs(items: str, documents: pa.Table) -> pa.Table:

@@ -12,11 +12,9 @@ import pyarrow.compute as pc
 
 from dcse_dist.corpus.limits import BadRecord
 from dcse_dist.events.columns import node_offsets, nodes
-from dcse_dist.model.items.forest import MAX_NODES
 from dcse_dist.model.items.kind import Kind, label_trees
-from dcse_dist.model.items.labels import clean_label
+from dcse_dist.model.items.labels import MOST_LABELS, clean_label
 
-MOST_LABELS = MAX_NODES - 1  # the root takes a bit of the mask too
 SEPARATOR = ", "
 
 
@@ -43,7 +41,7 @@ def _written(label: str) -> str:
     return json.dumps(label, ensure_ascii=False) if re.search(', |^["(]|[\n\r]', label) else label
 
 
-def _nodes(labels: list[str]) -> dict[str, Any]:
+def member_nodes(labels: list[str]) -> dict[str, Any]:
     return {
         "text": SEPARATOR.join(map(_written, labels)),
         "indexes": [-1, *range(len(labels))],
@@ -53,7 +51,7 @@ def _nodes(labels: list[str]) -> dict[str, Any]:
     }
 
 
-def _write(pairs: pa.Table, side: str, chosen: np.ndarray) -> tuple[pa.Array, pa.Array]:
+def write_members(pairs: pa.Table, side: str, chosen: np.ndarray) -> tuple[pa.Array, pa.Array]:
     """A set none of whose labels has a vector is kept whole: nothing speaks against any of them."""
     offsets, indexes = node_offsets(pairs, side), nodes(pairs, side, "indexes")
     unknown = np.diff(np.concatenate([[0], np.cumsum(chosen)])[offsets]) == 0
@@ -64,5 +62,11 @@ def _write(pairs: pa.Table, side: str, chosen: np.ndarray) -> tuple[pa.Array, pa
 
 
 KIND = Kind(
-    "a set or list of labels", _matches, _clean, partial(label_trees, _nodes), iter, _write, separator=SEPARATOR
+    "a set or list of labels",
+    _matches,
+    _clean,
+    partial(label_trees, member_nodes),
+    iter,
+    write_members,
+    separator=SEPARATOR,
 )

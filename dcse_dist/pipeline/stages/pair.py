@@ -12,7 +12,7 @@ from dcse_dist.events.groups import SHORTEST_DIVIDED, are_few
 from dcse_dist.events.partitions import PairTask, pair_long_documents, pair_whole_documents
 from dcse_dist.events.tables import REVISION
 from dcse_dist.model.items import kind_of
-from dcse_dist.model.items.given import document_pairs
+from dcse_dist.model.items.given import document_pairs, side_events
 from dcse_dist.parsing.english.detection import is_english
 from dcse_dist.pipeline.stages.log import pair_cases
 from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
@@ -95,7 +95,11 @@ def _pair(items: str, item: tuple[PairTask, Mapping[str, object]]) -> Receipt:
             pair_whole_documents(task, output)
         else:
             tables = {name: TABLES[name].empty_table() for name in ("events", "actors")}
-            task.write(output, task.name, tables | {"pairs": document_pairs(items, documents)})
+            tables["pairs"] = document_pairs(items, documents)
+            if items in ("sets", "trees"):
+                tables["events"] = side_events(tables["pairs"])
+                output.counts["events"] = len(tables["events"])
+            task.write(output, task.name, tables)
         if notes["raw"]:
             openings = pc.utf8_slice_codeunits(documents["text"], 0, 5000).to_pylist()
             output.counts[_FOREIGN] = sum(not is_english(opening.split()) for opening in openings)

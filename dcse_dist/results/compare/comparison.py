@@ -128,7 +128,9 @@ def _tallies(
 
 def _occurrences(folder: Folder, name: str) -> Iterator[pa.Table]:
     """The events of a file of events/, then its matches of rules, each with `event`, `rule_id` and its `count`."""
-    events = folder.read_table(name, [*_PLACE, "status"]).append_column("event", event_labels(folder, name))
+    events = folder.read_table(name, [*_PLACE, "status", "activity"])  # a log's labels hold the fields compared
+    labels = events["activity"] if "activity" in events.column_names else event_labels(folder, name)
+    events = events.select([*_PLACE, "status"]).append_column("event", labels)
     events = events.append_column("count", [happened(events["status"])]).filter(events["event"].is_valid())
     yield events.append_column("rule_id", pa.nulls(len(events), pa.string()))
     rules = folder.read_table(f"matches/{posixpath.basename(name)}", [*_PLACE, *_OF_A_MATCH])

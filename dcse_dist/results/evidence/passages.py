@@ -54,7 +54,8 @@ def passages_of(
         stretches: Stretches = [("", False)]
         last = None
         for number, own in groupby(sorted(example.spots, key=lambda spot: spot.sentence), lambda spot: spot.sentence):
-            stretches.append(("" if last is None else " " if number == last + 1 else f" {_GAP} ", False))
+            runs_on = number - 1 == last and table != "documents"  # a log's rows do not
+            stretches.append(("" if last is None else " " if runs_on else f" {_GAP} ", False))
             stretches += marked(sentences[example.doc_id, number], list(own))
             last = number
         parts = ["".join(text for text, _ in run) for _, run in groupby(stretches, lambda stretch: stretch[1])]

@@ -13,6 +13,7 @@ from dcse_dist.mining.merging import MERGES_FILE
 from dcse_dist.mining.rules.event_types import TYPES_FILE, Types
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.scripts.links import Links
+from dcse_dist.model.items import kind_of
 from dcse_dist.model.sharing import COLUMNS
 from dcse_dist.results.export.sharing import FEWEST_GROUPS, Sharing
 from dcse_dist.results.files.destination import exclusively, refuse_parts_of_runs, resolved
@@ -22,8 +23,8 @@ from dcse_dist.results.stored_model import shared_model
 from dcse_dist.runtime.store.atomic import write_whole
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, json_bytes, parquet_bytes
 from dcse_dist.runtime.store.locations import storage_errors
-from dcse_dist.runtime.store.record import RECORD, RunRecord, StageRecord
-from dcse_dist.runtime.store.schemas import MERGES, RULES, SIDES, SUBTREES
+from dcse_dist.runtime.store.record import RECORD, RunRecord, StageRecord, load_record
+from dcse_dist.runtime.store.schemas import ATTRIBUTES_FILE, MERGES, RULES, SIDES, SUBTREES
 from dcse_dist.runtime.store.tables import count_parts, partitions, rows_with
 
 MOST_WORDS = 8  # a longer event may be most of a sentence that many documents repeat
@@ -72,7 +73,7 @@ def _files(folder: Folder, attested: bool) -> _Files:
     vectors = model.vectors | {"name": os.path.basename(model.vectors["name"].rstrip("/"))}
     for name, content in replace(model, vectors=vectors).files():
         yield f"model/{name}", content
-    for name in ("metrics.json", "trace.parquet"):
+    for name in ("metrics.json", "trace.parquet", *filter(folder.exists, [ATTRIBUTES_FILE])):
         yield name, folder.read(name)
     if folder.exists(MERGES_FILE):
         yield MERGES_FILE, parquet_bytes(sharing.merges(folder.read_table(MERGES_FILE)), MERGES)
@@ -95,7 +96,8 @@ def _script_files(folder: Folder, sharing: Sharing, in_rules: set[str]) -> _File
     for name, table in sharing.scripts(links).items():
         yield f"{name}/00000.parquet", parquet_bytes(table, table.schema)
     labels = [*in_rules, *pc.list_flatten(links.events["labels"]).to_pylist()]
-    yield TYPES_FILE, arrays_bytes(Types(**folder.read_arrays(TYPES_FILE)).only(labels)._asdict())
+    separator = kind_of(load_record(folder).settings.get("items", "sentences")).separator
+    yield TYPES_FILE, arrays_bytes(Types(**folder.read_arrays(TYPES_FILE)).only(labels, separator)._asdict())
 
 
 def _shared_record(record: RunRecord, rules: int, files: list[str]) -> RunRecord:

@@ -221,7 +221,7 @@ APPLIED_TABLES = TABLES | {"events": APPLIED_EVENTS, "script_matches": SCRIPT_MA
 def of_logs(tables: dict[str, pa.Schema]) -> dict[str, pa.Schema]:
     """With what an event log has beyond text."""
     return tables | {
-        "events": pa.schema([*tables["events"], ("time", pa.timestamp("us", "UTC"))]),
+        "events": pa.schema([*tables["events"], ("activity", _TEXT), ("time", pa.timestamp("us", "UTC"))]),
         "pairs": pa.schema([*PAIRS, ("wait", _REAL)]),
         "attributes": ATTRIBUTES,
     }
