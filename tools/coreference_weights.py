@@ -19,7 +19,14 @@ from benchmarks.quality.coreference_data import GENRES, SPLITS, litbank
 from benchmarks.quality.raw_text import parsed, with_gold_chains
 from dcse_dist.corpus.document import Sentence
 from dcse_dist.parsing.coreference.actors import Actor
-from dcse_dist.parsing.coreference.choice import MEASURES, WEIGHTS, WEIGHTS_FILE, Option, Weights, weights_by_sort
+from dcse_dist.parsing.coreference.choice import (
+    MEASURES,
+    WEIGHTS,
+    WEIGHTS_FILE,
+    Candidate,
+    ClueWeights,
+    weights_by_sort,
+)
 from dcse_dist.parsing.coreference.discourse import read_discourse
 from dcse_dist.parsing.coreference.linker import Linker
 from dcse_dist.parsing.coreference.mentions import Mention
@@ -39,12 +46,12 @@ Choice = tuple[str, list[tuple[list[tuple[str, float]], bool]]]  # a sort; each 
 class _Recorder(Linker):
     """Resolves with the given weights, and notes each mention's options."""
 
-    def __init__(self, gold: list[Sentence], sorts: Collection[str], weights: dict[str, Weights]) -> None:
+    def __init__(self, gold: list[Sentence], sorts: Collection[str], weights: dict[str, ClueWeights]) -> None:
         super().__init__()
         self.gold, self.sorts, self.weights = gold, sorts, weights
         self.choices: list[Choice] = []
 
-    def choose(self, sort: str, mention: Mention, options: list[Option], new: list[str]) -> Actor | None:
+    def choose(self, sort: str, mention: Mention, options: list[Candidate], new: list[str]) -> Actor | None:
         target = self._gold_actor(mention)
         if sort in self.sorts and (target >= 0 or sort == "it"):
             rows = [
@@ -62,7 +69,7 @@ class _Recorder(Linker):
         return self.gold[mention.sentence].entities[mention.link if mention.members else mention.word]
 
 
-def record(document: list[Sentence], sorts: Collection[str], weights: dict[str, Weights]) -> list[Choice]:
+def record(document: list[Sentence], sorts: Collection[str], weights: dict[str, ClueWeights]) -> list[Choice]:
     recorder = _Recorder(document, sorts, weights)
     recorder.link(*read_discourse(document))
     return recorder.choices

@@ -36,16 +36,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
     parser.add_argument("work", type=Path, metavar="NEW_FOLDER")
+    parser.add_argument("--until", default="report", help="the last stage whose time is compared")
     arguments = parser.parse_args()
     work = arguments.work
     write_corpora(arguments.data / "fiction" / "part-00.jsonl.xz", work)
-    dcse("run", work / "pieces.jsonl", "-o", work / "compiling", "--max-documents", "5")
-    print(f"pieces: {(pieces := dcse('run', work / 'pieces.jsonl', '-o', work / 'run-of-pieces'))}", flush=True)
-    print(f"novels: {(novels := dcse('run', work / 'novels', '-o', work / 'run-of-novels'))}", flush=True)
+    until = ("--until", arguments.until)
+    dcse("run", work / "pieces.jsonl", "-o", work / "compiling", "--max-documents", "5", *until)
+    pieces = dcse("run", work / "pieces.jsonl", "-o", work / "run-of-pieces", *until)
+    novels = dcse("run", work / "novels", "-o", work / "run-of-novels", *until)
+    print(f"until {arguments.until}\npieces: {pieces}\nnovels: {novels}", flush=True)
+    rest = dcse("run", work / "novels", "-o", work / "run-of-novels")
+    print(f"novels, any later stages: {rest}", flush=True)
     longest = max((work / "novels").iterdir(), key=lambda path: path.stat().st_size)
     print(f"apply, on the longest: {dcse('apply', 'builtin:fiction', longest, '-o', work / 'applied')}")
     print(f"novels over pieces: {novels.seconds / pieces.seconds:.2f}x")
-    if novels.gigabytes > MOST_GIGABYTES or novels.seconds > MOST_TIME * pieces.seconds:
+    if max(novels.gigabytes, rest.gigabytes) > MOST_GIGABYTES or novels.seconds > MOST_TIME * pieces.seconds:
         raise SystemExit(f"Whole novels must take at most {MOST_GIGABYTES} GB, and {MOST_TIME} times the CPU time.")
 
 

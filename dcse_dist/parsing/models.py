@@ -10,16 +10,16 @@ from dcse_dist.settings import Settings
 
 
 @dataclass(frozen=True)
-class Needs:
+class ParserNeeds:
     gibibytes: int  # of a worker with its parser
     partition_characters: int  # a minute's work at most, on one core
     seconds_a_character: float  # the time limit; far above need, so that a slow node rejects no sound document
 
 
-_DEFAULT = Needs(2, 1_000_000, 0.001)
-_TRANSFORMER = Needs(4, 100_000, 0.05)  # stanza, or a spaCy pipeline that may be as large
+_DEFAULT = ParserNeeds(2, 1_000_000, 0.001)
+_TRANSFORMER = ParserNeeds(4, 100_000, 0.05)  # stanza, or a spaCy pipeline that may be as large
 # stanza's coreference model is xlm-roberta-large, reported at 3.6 GB before any text and 65 words a second.
-_NEURAL_COREFERENCE = Needs(8, 20_000, 0.05)
+_NEURAL_COREFERENCE = ParserNeeds(8, 20_000, 0.05)
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class ParserOptions:
         return self.parser_model or spacy_models.DEFAULT_MODEL
 
     @property
-    def needs(self) -> Needs:
+    def needs(self) -> ParserNeeds:
         if self.parser == "stanza":
             return _NEURAL_COREFERENCE if self.coreference == "neural" else _TRANSFORMER
         return _DEFAULT if self.spacy_model == spacy_models.DEFAULT_MODEL else _TRANSFORMER

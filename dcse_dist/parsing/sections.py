@@ -76,7 +76,7 @@ def _cut(task: ParseTask) -> Receipt:
 
 def _cut_trees(trees: pa.Table, texts: Sequence[str]) -> list[pa.Table]:
     """Where the text is cut. Words and text are matched by counting all characters but white space."""
-    ends = np.cumsum(pc.utf8_length(pc.binary_join(trees["words"], "")).to_numpy())
+    ends = np.cumsum(pc.utf8_length(pc.replace_substring(pc.binary_join(trees["words"], ""), " ", "")).to_numpy())
     cuts = np.searchsorted(ends, np.cumsum([len("".join(text.split())) for text in texts[:-1]]), side="right")
     return [trees[start:end] for start, end in pairwise([0, *cuts, len(trees)])]
 

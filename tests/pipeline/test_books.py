@@ -18,6 +18,7 @@ SCENES = [
     "Mr. Vale opened the gate. He fed the horse. He rode to the {}.",
     "Mrs. Vale found a letter. She read it. She burned it in the {}.",
     "Harriet Stone climbed the hill. She watched the {}. Then Harriet ran home.",
+    "Witness No. 3 lit a pipe by the {}.",
     "I locked the door. I walked to the {}. I waited.",
 ]
 PLACES = ["mill", "church", "river", "barn", "market", "bridge", "garden", "kitchen", "forest", "harbour"]
@@ -59,7 +60,7 @@ def test_a_novel_in_sections_reads_as_one_document(dcse, write_novel, tmp_path, 
     dcse("run", books, "-o", run, "--until", "pair")
     parses, events, pairs = (rows_of_longest(run, table) for table in ("parses", "events", "pairs"))
     text = (books / "novel.txt").read_text()
-    assert "".join(word for row in parses for word in row["words"]) == "".join(text.split())
+    assert "".join(word for row in parses for word in row["words"]).replace(" ", "") == "".join(text.split())
     assert [row["sentence"] for row in parses] == list(range(len(parses)))
     assert parses[-1]["paragraph"] == text.count("\n\n")
     assert all(parses[row["sentence"]]["entities"][row["mention"]] == row["chain"] for row in events)

@@ -11,14 +11,14 @@ from operator import mul
 from dcse_dist.parsing.coreference.actors import Actor
 
 # An actor, the names of the clues that hold of it, and the logarithm of each of `MEASURES`.
-Option = tuple[Actor, list[str], tuple[float, float, float, float, float]]
+Candidate = tuple[Actor, list[str], tuple[float, float, float, float, float]]
 MEASURES = ("sentences back", "words back", "actors back", "salience", "mentions")
 NEW = "new"  # the clue of the option to refer to none of them
 # The fit counts "new" as right whenever the true antecedent was missed, and so overrates it.
 _RELUCTANCE = {"he or she": 1.0, "it": 1.0, "they": 1.0, "noun": 0.5}
 
 
-class Weights:
+class ClueWeights:
     """Those of one sort of mention."""
 
     def __init__(self, sort: str, table: dict[str, float]) -> None:
@@ -26,7 +26,7 @@ class Weights:
         self._measures = [table.get(measure, 0.0) for measure in MEASURES]
         self._reluctance = _RELUCTANCE[sort]
 
-    def best(self, options: list[Option], new: list[str]) -> Actor | None:
+    def best(self, options: list[Candidate], new: list[str]) -> Actor | None:
         """None if a new actor, whose clues are `new`, is likelier than any."""
         weight, measures = self._weight, self._measures
         best, most = None, sum(map(weight, new)) - self._reluctance
@@ -37,8 +37,8 @@ class Weights:
         return best
 
 
-def weights_by_sort(tables: dict[str, dict[str, float]]) -> dict[str, Weights]:
-    return {sort: Weights(sort, table) for sort, table in tables.items()}
+def weights_by_sort(tables: dict[str, dict[str, float]]) -> dict[str, ClueWeights]:
+    return {sort: ClueWeights(sort, table) for sort, table in tables.items()}
 
 
 WEIGHTS_FILE = files("dcse_dist.parsing.coreference") / "weights.json"

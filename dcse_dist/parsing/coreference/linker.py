@@ -3,7 +3,7 @@
 from itertools import islice
 
 from dcse_dist.parsing.coreference.actors import Actor
-from dcse_dist.parsing.coreference.choice import WEIGHTS, Option
+from dcse_dist.parsing.coreference.choice import WEIGHTS, Candidate
 from dcse_dist.parsing.coreference.discourse import in_order_of_resolution
 from dcse_dist.parsing.coreference.epithets import find_by_epithet, is_epithet
 from dcse_dist.parsing.coreference.mentions import Mention
@@ -74,7 +74,7 @@ class Linker:
             if mention.actor is None and mention.quote:
                 mention.actor = listeners[mention.quote]
 
-    def choose(self, sort: str, mention: Mention, options: list[Option], new: list[str]) -> Actor | None:
+    def choose(self, sort: str, mention: Mention, options: list[Candidate], new: list[str]) -> Actor | None:
         """The fit of the weights records the choices here."""
         return WEIGHTS[sort].best(options, new)
 

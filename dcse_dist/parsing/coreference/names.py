@@ -2,14 +2,14 @@
 
 from dcse_dist.parsing.coreference.actors import ADMITTED, Actor
 from dcse_dist.parsing.coreference.mentions import Mention
-from dcse_dist.parsing.coreference.nouns import Index, differ
+from dcse_dist.parsing.coreference.nouns import ActorsByWord, differ
 from dcse_dist.parsing.english.lexicon import GROUP, HUMAN, NAME, Kind
 from dcse_dist.parsing.english.names import PLACES, STATIONS
 
 
 class Names:
     def __init__(self) -> None:
-        self._by_part = Index()
+        self._by_part = ActorsByWord()
 
     def remember(self, mention: Mention, actor: Actor) -> None:
         for part in mention.name:

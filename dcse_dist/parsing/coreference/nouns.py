@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import log
 
 from dcse_dist.parsing.coreference.actors import ADMITTED, Actor
-from dcse_dist.parsing.coreference.choice import NEW, Option
+from dcse_dist.parsing.coreference.choice import NEW, Candidate
 from dcse_dist.parsing.coreference.descriptions import OF
 from dcse_dist.parsing.coreference.mentions import Mention
 from dcse_dist.parsing.english import reference
@@ -23,7 +23,7 @@ _THING_REACH = 800  # words; "the door" of another scene is another door
 _HEADLINE = 20  # words at the start, where a noun may have lost its article
 
 
-class Index:
+class ActorsByWord:
     """Actors by a word that has named them, each with the last mention that did."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class Index:
 
 class Nouns:
     def __init__(self) -> None:
-        self._by_noun = Index()
+        self._by_noun = ActorsByWord()
         self._spouse: dict[Actor | None, Actor] = {}
 
     def remember(self, mention: Mention, actor: Actor) -> None:
@@ -91,9 +91,9 @@ class Nouns:
                 return actor
         return None
 
-    def options(self, mention: Mention) -> list[Option]:
+    def options(self, mention: Mention) -> list[Candidate]:
         """For a thing, a group or a plural: the actors that had the noun, with their clues."""
-        options: list[Option] = []
+        options: list[Candidate] = []
         if mention.noun in reference.PRO_FORMS:
             return options
         for actor, earlier in self._by_noun.latest_first(mention.noun):

@@ -5,7 +5,7 @@ from itertools import islice
 from math import log
 
 from dcse_dist.parsing.coreference.actors import Actor
-from dcse_dist.parsing.coreference.choice import NEW, Option
+from dcse_dist.parsing.coreference.choice import NEW, Candidate
 from dcse_dist.parsing.coreference.mentions import ROLES, Mention
 from dcse_dist.parsing.english import reference
 from dcse_dist.parsing.english.lexicon import (
@@ -42,7 +42,7 @@ _KINDS = {
 _SEX = {HE: MAN, SHE: WOMAN}
 
 
-def pronoun_options(pronoun: Mention, recent: Iterable[Actor]) -> list[Option]:
+def pronoun_options(pronoun: Mention, recent: Iterable[Actor]) -> list[Candidate]:
     """Those that agreement and grammar allow. `recent` gives the actors in view, latest first."""
     word, quote, role = pronoun.pronoun, pronoun.quote, pronoun.role
     kinds, opposite = CAN_BE[word], _OPPOSITE.get(word)
@@ -53,7 +53,7 @@ def pronoun_options(pronoun: Mention, recent: Iterable[Actor]) -> list[Option]:
     kind_clues = _KINDS["sentient" if pronoun.is_sentient else "possessor" if role == "possessor" else "any"]
     above = pronoun.subject
     most, most_far = _MOST[word]
-    options: list[Option] = []
+    options: list[Candidate] = []
     for actor in recent:
         kind = actor.kind
         if kind not in kinds or actor in excluded or (actor.pronoun == opposite and kind is not ANIMAL):
@@ -122,7 +122,7 @@ def new_pronoun_clues(pronoun: Mention) -> list[str]:
     return clues
 
 
-def acting_firm(it: Mention, options: list[Option]) -> Actor | None:
+def acting_firm(it: Mention, options: list[Candidate]) -> Actor | None:
     """The firm of "Acme said it had lost" and "Acme grew. It expects more". The fit sees too little business news."""
     teller = it.subject.actor if it.subject and it.subject.is_sentient else None
     for actor, _, _ in options if it.role == "subject" and it.quote is None else ():

@@ -18,7 +18,7 @@ from dcse_dist.parsing.spacy_parser.sentences import TEXT_COLUMNS
 Tagged = tuple[int, ...]  # a token's ORTH, TAG and DEP
 
 
-class _Entry(NamedTuple):
+class _TokenColumns(NamedTuple):
     word: str
     lemma: str
     upos: str
@@ -66,7 +66,7 @@ class Lemmas:
             joined[starts[:, None] + np.arange(1, last - first)] = True
         return (np.flatnonzero(np.diff(joined)).reshape(-1, 2) + np.array([0, 1])).tolist()
 
-    def _look_up_tokens(self, tokens: list[Tagged]) -> list[_Entry]:
+    def _look_up_tokens(self, tokens: list[Tagged]) -> list[_TokenColumns]:
         doc = self._doc(tokens)
         fits = [0] * len(tokens)
         for key, place, _ in self._parts(doc, allow_missing=True):
@@ -74,7 +74,7 @@ class Lemmas:
         # These tokens are neighbours by chance.
         alone = [match for match in self._ruler.match(doc) if match[-1] - match[-2] == 1]
         self._ruler.set_annotations(doc, alone)
-        return list(map(_Entry, *self._lemmatized(doc), fits))
+        return list(map(_TokenColumns, *self._lemmatized(doc), fits))
 
     def _look_up_phrases(self, phrases: list[tuple[Tagged, ...]]) -> list[list[list[str]]]:
         return [self._lemmatized(self._ruler(self._doc(list(phrase)))) for phrase in phrases]

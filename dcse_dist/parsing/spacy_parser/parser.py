@@ -13,7 +13,7 @@ from dcse_dist.errors import DcseError
 from dcse_dist.parsing.english.capitals import recased
 from dcse_dist.parsing.fast_spacy.model import load_pipeline
 from dcse_dist.parsing.passages import passages
-from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, model_folder
+from dcse_dist.parsing.spacy_models import DEFAULT_MODEL, VERSION, model_folder
 from dcse_dist.parsing.spacy_parser.repairs import mended
 from dcse_dist.parsing.spacy_parser.sentences import read_sentences
 from dcse_dist.parsing.spacy_parser.stand_ins import restore, with_stand_ins
@@ -69,7 +69,7 @@ def _load_checked(model: str) -> Any:
 class SpacyParser:
     def __init__(self, model: str = DEFAULT_MODEL, for_few_words: bool = False) -> None:
         """With `for_few_words` it starts sooner, and parses more slowly."""
-        if model == DEFAULT_MODEL and not for_few_words:
+        if model == DEFAULT_MODEL and model_folder(model).name.endswith(VERSION) and not for_few_words:
             from dcse_dist.parsing.fast_spacy.pipeline import FastPipeline  # only now: a query must not wait for numba
 
             self._pipeline: Pipeline = FastPipeline()
