@@ -1,7 +1,8 @@
 """A job, checked against its run folder and with its inputs identified. Nothing is written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from dcse_dist.corpus.inputs import InputFile, identify_inputs
 from dcse_dist.errors import InputError
@@ -61,6 +62,8 @@ def prepare(job: Job, stages: Sequence[Stage] | None = None) -> Prepared:
     else:
         settings = resolve(job.chosen)
         files = identify_inputs(job.inputs, record.inputs + (donor_record.inputs if donor_record else []), folder)
+    if settings.parser_model and (pipeline := Path(settings.parser_model).expanduser()).is_dir():
+        settings = replace(settings, parser_model=str(pipeline.absolute()))  # workers may run elsewhere
     _refuse_own_output(folder, settings, files if job.inputs else [])
     notice = current_settings(record.settings)[1]
     notices = job.notices or ((f"{folder.location}: {notice}.",) if notice else ())
