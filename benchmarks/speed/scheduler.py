@@ -40,8 +40,10 @@ _PARTITIONS_A_WORKER, _SHARDS_A_WORKER, _SLEEP_SECONDS = 5, 2, 1.0
 
 def _serve(pipe: Connection, security: Security, scratch: str, scheduler: str | None = None, count: int = 0) -> None:
     """So many workers of that scheduler, or else a scheduler."""
+    options: dict[str, Any] = {**_LOOPBACK, "security": security, "dashboard": False}
 
     async def serve() -> None:
+        servers: list[Any]
         if scheduler:
             servers = [await Worker(scheduler, nthreads=1, memory_limit=0, **options) for _ in range(count)]
         else:
@@ -51,7 +53,6 @@ def _serve(pipe: Connection, security: Security, scratch: str, scheduler: str | 
 
     logging.disable(logging.CRITICAL)
     resource.setrlimit(resource.RLIMIT_NOFILE, 2 * resource.getrlimit(resource.RLIMIT_NOFILE)[1:])
-    options = _LOOPBACK | {"security": security, "dashboard": False}
     with dask.config.set(LOCAL_CONFIG | _LIGHT | {"temporary-directory": scratch}):
         asyncio.run(serve())
 
@@ -102,7 +103,7 @@ def measure(workers: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("workers", type=int, nargs="*", default=[30, 300], metavar="WORKERS")
+    parser.add_argument("workers", type=int, nargs="*", default=[30, 200], metavar="WORKERS")
     sizes = parser.parse_args().workers
     print("| step | workers | items | scheduler, an item | coordinator, an item | time over the ideal |")
     print("|---" * 6 + "|")

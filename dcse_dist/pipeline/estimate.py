@@ -78,8 +78,8 @@ def estimate(prepared: Prepared, steps: list[Step]) -> Estimate | None:
             if is_text:
                 own, files, taken = _text_sample(settings, prepared.files, share * words, Path(scratch))
             else:
-                own, files = replace(settings, max_documents=math.ceil(share * documents)), prepared.files
-                taken = math.ceil(share * documents) * words / documents
+                own, files = replace(settings, max_documents=(count := math.ceil(share * documents))), prepared.files
+                taken = count * words / documents
             return taken / words, _costs([step.stage for step in wanted], own, files, Folder.at(f"{scratch}/run"))
 
     share = min(_LARGE_SAMPLE / partitions, 1)
@@ -106,7 +106,7 @@ def estimate(prepared: Prepared, steps: list[Step]) -> Estimate | None:
 
 def _text_sample(
     settings: Settings, files: Sequence[InputFile], words: float, scratch: Path
-) -> tuple[Settings, list[InputFile], int]:
+) -> tuple[Settings, list[InputFile], float]:
     """The job for the beginnings of some files, and its number of words. A document may be a book, so it is cut."""
     some, taken = files[:: math.ceil(len(files) / _MOST_FILES)], 0
     with (scratch / "sample.jsonl").open("w") as sample:

@@ -23,8 +23,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_RESUBMISSIONS = 5  # of a task, each after Dask's own allowance of worker deaths
-_MOST_PARTITIONS = 4096  # of a bag, on a small cluster
-_PARTITIONS_A_THREAD = 16  # at most, on a large one, whose scheduler could not hand out more in time
+_MOST_PARTITIONS = 4096  # of a bag, since each costs the scheduler some milliseconds
+_PARTITIONS_A_THREAD = 16  # where that makes more, so that few workers wait at the end
 _LEVELS_A_TASK = 2  # of the tree, above its lowest tasks
 _MOST_TICKS = 32  # of a sum's progress
 
