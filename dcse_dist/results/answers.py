@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 ATTESTED, BACKGROUND, BROADER, OBSERVED, WEAK = "attested", "background", "broader", "observed", "weak"
 PREDICTED = "predicted"
 FEWEST_DOCUMENTS = 2  # of a rule, unless the user says otherwise
-_MOST_DEPARTURES = 3
+_MOST_DEPARTURES, _LEADING = 3, 5
 _WITHOUT_EVENTS = ("sequences", "graphs")
 _FEWEST_CASES = 5  # below that, the event is counted without some of its details
 _IS_SURE = (pc.field("strength") > 0) | pc.field("background").isin([HOLDS])
@@ -67,7 +67,10 @@ class Answers:
             self.observations = Observations.of(folder, asked, selection, executor)
 
     def of(self, event: Asked, preceding: bool, top: int) -> list[Answer]:
-        """Rules leave half of the places to what was observed, if that needs them."""
+        """Rules leave half of the places to what was observed, if that needs them.
+
+        Of the rules without an order, only those that also lead among the observations come before these.
+        """
         rules = self.rules(event, preceding)
         sure, weak = ([rule for rule in rules if (rule["kind"] == WEAK) == flag] for flag in (False, True))
         if not self.observations:
@@ -86,9 +89,14 @@ class Answers:
         if event.is_of_log:  # one list, the commonest first
             tested = {rule[f"{other}_event"]: rule for rule in sure if rule[f"{own}_event"] == form}
             return [row | tested.get(row["event"], {}) for row in islice(seen, top)]
-        observed = list(islice(distinct(seen, meanings_of(sure[:top])), top - min(len(sure), (top + 1) // 2)))
-        shares = (counts.get(rule[f"{other}_event"], {}) if rule[f"{own}_event"] == form else {} for rule in sure)
-        return [*(share | rule for share, rule in zip(shares, sure[: top - len(observed)], strict=False)), *observed]
+        ranked = list(seen)
+        leading = {row["event"] for row in ranked[:_LEADING]}
+        sure = [
+            counts.get(rule[f"{other}_event"], {}) | rule if rule[f"{own}_event"] == form else rule for rule in sure
+        ]
+        early = [rule for rule in sure if rule["is_ordered"] or rule[f"{other}_event"] in leading]
+        observed = list(islice(distinct(ranked, meanings_of(sure)), top - min(len(sure), (top + 1) // 2)))
+        return [*early[: top - len(observed)], *observed, *(rule for rule in sure if rule not in early)][:top]
 
     def rules(self, event: Asked, preceding: bool) -> list[Answer]:
         """Those of the event itself, else of its largest parts, the surest first. A family comes once.

@@ -12,6 +12,7 @@ from dcse_dist.parsing.english.names import GIVEN_NAMES, PLACES, STATIONS, name_
 
 _GENDERS = {"he": MAN, "she": WOMAN}
 _LONGEST_PARTICLE = 3  # "van" is part of a name, and "tycoon" is not
+_NEVER_BARE = ("mrs", "miss", "lady")  # whom a text calls "Mrs Blair", it seldom calls "Blair"
 _CLEAR_SHARE = 2 / 3  # of the documents of all whom a short name may stand for
 
 
@@ -85,9 +86,10 @@ class Names:
     def _bearer(self, name: Name) -> Name:
         weights = Counter[Name]()
         for other in filter(name.may_stand_for, self._with_part[name.parts[-1]]):
-            weights[self._bearers[other]] += len(other.documents)
+            is_unlikely = not name.title and other.title in _NEVER_BARE
+            weights[self._bearers[other]] += len(other.documents) * (not is_unlikely)
         for bearer, weight in weights.most_common(1):
-            if weight >= _CLEAR_SHARE * weights.total() and not (name.title and name.stands_beside(bearer)):
+            if weight >= _CLEAR_SHARE * weights.total() > 0 and not (name.title and name.stands_beside(bearer)):
                 return bearer
         return name
 

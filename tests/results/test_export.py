@@ -36,6 +36,8 @@ def test_an_export_holds_no_sentence_and_no_path(finished, exported):
         "scripts",
         "script_events",
         "links",
+        "forks",
+        "script_edges",
         "label_keys.npz",
         "metrics.json",
         "run.json",
@@ -53,7 +55,8 @@ def test_rules_that_may_be_a_sentence_are_left_out(finished, tmp_path):
     pq.write_table(pa.Table.from_pylist(rows, rules.schema), run / "rules" / "00000.parquet")
     export = open_run(run).export(tmp_path / "shared")
     kept = export.table("rules").to_pylist()
-    assert kept == [row for row in rows[1:] if row["support"] >= 3 and (row["n_documents"] > 1 or row["strength"])]
+    sure = [row for row in rows[1:] if row["n_documents"] > 1 or row["strength"] or row["background"] == "holds"]
+    assert kept == [row for row in sure if row["support"] >= 3]
     assert set(export.table("subtrees")["event"].to_pylist()) == {row[f"{side}_event"] for row in kept for side in "xy"}
     assert len(kept) < len(rows) - 1
 

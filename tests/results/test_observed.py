@@ -107,8 +107,9 @@ def test_a_dead_end_has_its_reason(trials, applied, capsys):
 
 def test_a_part_of_the_corpus_has_its_own_counts(trials):
     run = open_run(trials.run)
-    first = run.query("he was arrested", where={"pronoun": "she"}, examples=3).to_pylist()[0]
-    assert (first["y_event"], first["count"], first["n_cases"], first["n_happened"]) == ("question X", 40, 40, 40)
+    answers = run.query("he was arrested", where={"pronoun": "she"}, examples=3).to_pylist()
+    (first,) = (row for row in answers if row["y_event"] == "question X")
+    assert (first["count"], first["n_cases"], first["n_happened"]) == (40, 40, 40)
     assert [example["text"].split()[0] for example in first["examples"]] == ["She"] * 3
 
 

@@ -52,9 +52,9 @@ def test_negation_and_the_protagonists_slot_choose_other_rules(ask):
         return {(row["x_event"], row["y_event"]) for row in ask(words, top=50) if row["kind"] == "attested"}
 
     assert attested("he did not sleep") == {("X not sleep", "X weep")}
-    assert {x for x, _ in attested("he slept")} == {"X sleep"}
+    assert {row["x_event"] for row in ask("he slept")} == {"X sleep"}
     assert {y for _, y in attested("the giants fought him")} == {"X die"}
-    assert {x for x, _ in attested("he fought")} == {"X fight"}
+    assert {row["x_event"] for row in ask("he fought")} == {"X fight"}
 
 
 def test_an_event_never_seen_is_answered_by_the_kernel_and_marked(ask):

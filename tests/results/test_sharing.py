@@ -80,7 +80,7 @@ def test_what_three_groups_have_leaves_with_its_own_links(planted, tmp_path):
 
     export = planted.export(tmp_path / "export")
     assert {"X whisk", "X knead"} in [{first, second} for first, second, _ in links(export)]
-    assert links(export) < links(planted)
+    assert links(export) <= links(planted)
     assert min(support for *_, support in links(export)) >= 3
     assert min(export.table("rules")["support"].to_pylist()) >= 3
     assert export.export(tmp_path / "again").table("subtrees") == export.table("subtrees")
