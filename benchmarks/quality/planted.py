@@ -35,8 +35,8 @@ def in_graph(rng: np.random.Generator, part: list[int], noise: list[int]) -> dcs
     return dcse_dist.Graph([labels[node] for node in order], np.argsort(order)[np.array(edges)])
 
 
-def recovered(plant: Planter, seed: int) -> float:
-    """The share of held-out pairs of which just the planted parts are kept. Any label may be noise too."""
+def recovered(plant: Planter, seed: int) -> np.ndarray:
+    """(2, pairs): whether just the planted part is kept of a held-out side. Any label may be noise too."""
     rng = np.random.default_rng(seed)
     rules = rng.permutation(_LABELS)[: 2 * _RULES * _PLANTED].reshape(2, _RULES, _PLANTED)
     parts = rules[:, rng.integers(_RULES, size=TRAINING + TEST)].tolist()
@@ -46,7 +46,7 @@ def recovered(plant: Planter, seed: int) -> float:
         [sorted(kept) == sorted(part) for kept, part in zip(found[column].to_pylist(), side[TRAINING:], strict=True)]
         for column, side in zip(("x_kept", "y_kept"), parts, strict=True)
     ]
-    return float(np.all(exact, axis=0).mean())
+    return np.array(exact)
 
 
 def generated_log(rows: int, seed: int) -> tuple[pa.Table, set[tuple[str, str]]]:
@@ -102,8 +102,9 @@ def main() -> None:
     arguments = parser.parse_args()
     for kind, plant in (("sequences", in_sequence), ("graphs", in_graph)):
         if kind in arguments.kinds:
+            exact = recovered(plant, arguments.seed)
             print(
-                f"{kind}: {recovered(plant, arguments.seed):.1%} of {TEST} held-out pairs are cut to what was planted"
+                f"{kind}: {exact.mean():.1%} of the parts are kept exactly, and both in {exact.all(axis=0).mean():.1%}"
             )
     if "log" in arguments.kinds:
         report_log(arguments.seed)
