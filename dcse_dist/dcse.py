@@ -58,12 +58,13 @@ class _Fitted:
 class DCSE:
     """Learns, from pairs (x, y), which part of x goes with which part of y.
 
-    An item is a sentence, a set of labels or a `Tree`. `vectors` is what `--vectors` takes, a mapping from labels
+    An item is a sentence, a set of labels, a `Tree`, a `Sequence` or a `Graph`.
+    `vectors` is what `--vectors` takes, a mapping from labels
     to vectors, or a function from a list of labels to an array with a row each. Without it, a sentence's words get
     the default vectors, and any other label is like itself only. `settings` are the model's flags, with _ for -.
     """
 
-    items_: str  # the kind of the items: sentences, sets or trees
+    items_: str  # the kind of the items: sentences, sets, trees, sequences or graphs
     extractions_: pa.Table  # of the training pairs, with the columns of `extract`
     trace_: pa.Table  # a row a sweep
 
@@ -176,4 +177,6 @@ def _trees(given: GivenPairs, reading: Reading | None) -> pa.Table:
 
 def _table(given: GivenPairs, pairs: pa.Table, extracted: pa.Table) -> pa.Table:
     kept = {f"{side}_kept": given.kept(pairs, side, extracted[f"{side}_kept"]) for side in SIDES}
+    if kind_of(given.items).links:
+        kept |= {f"{side}_places": extracted[f"{side}_kept"] for side in SIDES}
     return pa.table(kept | {name: extracted[name] for name in ("x_event", "y_event", "score")})

@@ -12,7 +12,7 @@ from dcse_dist.errors import InputError
 STAGES = ("read", "parse", "pair", "fit", "evaluate", "report")  # the modules of dcse_dist.pipeline.stages, in order
 APPLY = "apply"  # the stage that follows parse in `dcse apply`
 
-ITEMS = ("sentences", "sets", "trees", "log")  # the modules of dcse_dist.model.items
+ITEMS = ("sentences", "sets", "trees", "sequences", "graphs", "log")  # the modules of dcse_dist.model.items
 IDENTITY = "identity"  # in place of vectors: each label is like itself only
 
 NO_BACKGROUND = "none"

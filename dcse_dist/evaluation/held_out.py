@@ -95,6 +95,6 @@ def _gather(seed: int, selection: Selection) -> tuple[pa.Table, pa.Table]:
 
 
 def _with_y(pairs: pa.Table, donors: pa.Table, side: str) -> pa.Table:
-    for name in EVENT.names:
+    for name in EVENT.names + ["links"] * ("y_links" in pairs.column_names):
         pairs = pairs.set_column(pairs.column_names.index(f"y_{name}"), f"y_{name}", donors[f"{side}_{name}"])
     return pairs

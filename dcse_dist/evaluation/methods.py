@@ -19,7 +19,7 @@ from dcse_dist.model.items import kind_of
 from dcse_dist.model.scorer import EVENT_COLUMNS, score_pairs
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.executor.sums import union
-from dcse_dist.runtime.store.schemas import METHODS, SIDES
+from dcse_dist.runtime.store.schemas import LINK_COLUMNS, METHODS, SIDES
 
 _VERB_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("verb", "slot")]
 _TASK_PAIRS = 4096
@@ -32,7 +32,8 @@ def score_by_all(
 
     The baselines that count verbs are null for items that have none. `cosine` is centred on each table.
     """
-    pairs = pa.concat_tables(table.select([*EVENT_COLUMNS, "x_verb", "y_verb"]) for table in tables)
+    names = [*EVENT_COLUMNS, "x_verb", "y_verb", *LINK_COLUMNS.names * bool(kind_of(model.settings.items).links)]
+    pairs = pa.concat_tables(table.select(names) for table in tables)
     vocabulary, rows = model.vocabulary(pairs, vectors), np.arange(len(pairs))
     blocks = [pairs.take(rows[start : start + _TASK_PAIRS]) for start in rows[::_TASK_PAIRS]]
     scored = pa.concat_tables(executor.map("test-time DCSE", partial(_score, model, vocabulary), blocks))

@@ -14,7 +14,7 @@ from dcse_dist.runtime.store.schemas import EVENT, SIDES
 
 def both_ways(pairs: pa.Table) -> pa.Table:
     """The pairs' events, and after them the same with x and y exchanged."""
-    names = [name for name in EVENT.names if f"x_{name}" in pairs.column_names]
+    names = [name for name in (*EVENT.names, "links") if f"x_{name}" in pairs.column_names]
     forward, backward = ([f"{side}_{name}" for side in sides for name in names] for sides in (SIDES, SIDES[::-1]))
     return pa.concat_tables([pairs.select(forward), pairs.select(backward).rename_columns(forward)])
 

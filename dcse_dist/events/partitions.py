@@ -39,7 +39,7 @@ class PairTask:
     def write(self, output: Output, name: str, tables: Mapping[str, pa.Table]) -> None:
         for table, rows in tables.items():
             folder = self.events_folder if table == "events" else table
-            output.write_table(f"{folder}/{name}.parquet", rows, TABLES[table])
+            output.write_table(f"{folder}/{name}.parquet", rows, pa.unify_schemas([TABLES[table], rows.schema]))
         output.counts["pairs"] += len(tables["pairs"])
 
     def documents(self) -> pa.Table:

@@ -34,6 +34,7 @@ class FitSettings:
     # Of `contrastive`. docs/method.md has its equation.
     contrastive_word_cost: float = 0.35  # unless `word_cost` is given: in standard deviations of the scores
     member_cost: float = 0.8  # the same for a set, most of whose members have nothing to do with each other
+    linked_cost: float = 0.25  # and for a sequence or a graph, where several nodes share the gain of a part
     completeness: float = 3.0  # in the same units: see `EventPrior`
     recurrence: float = 0.1
     temperature: float = 2.0  # of the sum

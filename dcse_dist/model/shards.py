@@ -42,7 +42,7 @@ class PairsInMemory:
         return len(self.table)
 
     def read(self, columns: Sequence[str]) -> pa.Table:
-        return self.table.select(columns)
+        return self.table.select([name for name in columns if name in self.table.column_names])  # as Parquet does
 
 
 def in_memory(pairs: pa.Table) -> list[PairsInMemory]:

@@ -92,7 +92,7 @@ def make_trees(kind: Kind, reading: Reading | None, pairs: Sequence[Sides], exec
                 tables.append(trees)
                 problems |= failed
                 advance(1)
-    return pa.concat_tables(tables), problems
+    return pa.concat_tables(tables, promote_options="default"), problems
 
 
 def score_trees(saved: SavedModel, trees: pa.Table, executor: Executor) -> pa.Table:

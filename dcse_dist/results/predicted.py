@@ -44,7 +44,7 @@ def predicted(
 
     `rules` has those of each event of the story. They add their strength, and stand in for the prediction.
     """
-    if not len(trees):
+    if not len(trees) or saved.kind.links:  # subtrees/ has no links to score
         return
     told, weights = pa.concat_tables(event.tree for event in story), story_weights(len(story))
     scores, wholes = (weights @ saved.odds(told, trees, preceding, whole) for whole in (False, True))

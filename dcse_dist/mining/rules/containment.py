@@ -42,6 +42,7 @@ class Trees:
     choice_offsets: np.ndarray  # the same for the words that may be chosen, in which a head precedes its dependants
     brings: np.ndarray  # the mask of such a word, with what is attached to it
     needs: np.ndarray  # the mask of its head
+    links: np.ndarray | None = None  # in a sequence or a graph, of the nodes of which it must join one
 
     @classmethod
     def of(cls, events: pa.Table, separator: str) -> "Trees":
@@ -65,7 +66,8 @@ class Trees:
         choices = choices[np.argsort(trees[choices] << 8 | depths[choices], kind="stable")]
         starts = np.searchsorted(trees[choices], np.arange(len(offsets)))
         labels = pc.list_flatten(events["labels"])
-        return cls(offsets, labels, separator, brings[local < 0], starts, brings[choices], bits[heads[choices]])
+        links = np.asarray(pc.list_flatten(events["links"]))[choices] if "links" in events.column_names else None
+        return cls(offsets, labels, separator, brings[local < 0], starts, brings[choices], bits[heads[choices]], links)
 
     @cached_property
     def _hashed(self) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +112,10 @@ class Trees:
                 rows = np.flatnonzero(find(known, keys) >= 0)
                 trees, masks, following, keys = trees[rows], masks[rows], following[rows], keys[rows]
             levels.append((trees, masks, keys, np.full(len(keys), size, np.int8)))
-            if size < LARGEST:
+            if size < LARGEST and self.links is not None:
+                trees, masks = self._with_a_neighbour(trees, masks, self.links)
+                following = trees
+            elif size < LARGEST:
                 rows, choices = spread(following, self.choice_offsets[trees + 1])
                 joined = masks[rows] & self.needs[choices] != 0
                 rows, choices = rows[joined], choices[joined]
@@ -118,6 +123,15 @@ class Trees:
         found = Subtrees(*map(np.concatenate, zip(*levels, strict=True)))
         found = found.take(np.lexsort((found.keys, found.trees)))
         return found.take(np.flatnonzero(changes(found.trees) | changes(found.keys)))
+
+    def _with_a_neighbour(self, trees: np.ndarray, masks: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, ...]:
+        rows, choices = spread(self.choice_offsets[trees], self.choice_offsets[trees + 1])
+        own, brings = masks[rows], self.brings[choices]
+        joined = (own & brings == 0) & ((own & links[choices] != 0) | (own == _ONE))
+        trees, masks = trees[rows[joined]], (own | brings)[joined]
+        order = np.lexsort((masks, trees))
+        order = order[changes(trees[order]) | changes(masks[order])]
+        return trees[order], masks[order]
 
     def one_word_less(self, subtrees: Subtrees) -> tuple[np.ndarray, np.ndarray]:
         """For each word that one of the subtrees can lose: that subtree's row, and the key of what remains."""

@@ -18,7 +18,7 @@ from dcse_dist.runtime.store.schemas import MATCHES, PAIRS, SIDES
 
 _TREE = ("parents", "labels", "attached")
 _COPIED = [name for name in MATCHES.names if name in PAIRS.names]
-PAIR_COLUMNS = [*_COPIED, *(f"{side}_{name}" for side in SIDES for name in (*_TREE, "indexes"))]
+PAIR_COLUMNS = [*_COPIED, *(f"{side}_{name}" for side in SIDES for name in (*_TREE, "indexes", "links"))]
 _SLICE_PAIRS = 8192
 
 
@@ -51,7 +51,8 @@ def match_pairs(pairs: pa.Table, sought: Sought, merges: Merges) -> pa.Table:
 
 
 def _match(pairs: pa.Table, sought: Sought, merges: Merges) -> pa.Table:
-    sides = {s: merges.applied(pairs.select([f"{s}_{name}" for name in _TREE]).rename_columns(_TREE)) for s in SIDES}
+    names = [*_TREE, *["links"] * ("x_links" in pairs.column_names)]
+    sides = {s: merges.applied(pairs.select([f"{s}_{name}" for name in names]).rename_columns(names)) for s in SIDES}
 
     def held(side: str, wanted: np.ndarray) -> tuple[np.ndarray, ...]:
         found = Trees.of(sides[side], merges.separator).contained(sought.parts)

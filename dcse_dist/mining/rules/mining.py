@@ -26,11 +26,12 @@ from dcse_dist.model.items import log
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
-from dcse_dist.runtime.store.schemas import EVENT_TYPES, LOG_TABLES, MERGES, SIDES, SUBTREES
+from dcse_dist.runtime.store.schemas import EVENT_TYPES, LINK_COLUMNS, LOG_TABLES, MERGES, SIDES, SUBTREES
 
 BUCKET_PAIRS = 250_000
 _SLICE_PAIRS = 32_768
 _SIEVE_BUCKETS = 4  # a part of the sieve is as large as all of it
+_ANY_PAIRS = pa.unify_schemas([LOG_TABLES["pairs"], LINK_COLUMNS])  # text has neither waits nor links
 _NO_BACKGROUND = Background()
 
 
@@ -120,7 +121,7 @@ class _Tasks(RuleFiles):
 
     def _pairs(self, task: int, columns: Sequence[str]) -> Iterator[pa.Table]:
         for name in self.sources["pairs"][task]:
-            pairs = self.folder.read_table(name, columns, LOG_TABLES["pairs"])  # text has no waits
+            pairs = self.folder.read_table(name, columns, _ANY_PAIRS)
             yield from (pairs.slice(start, _SLICE_PAIRS) for start in range(0, len(pairs) or 1, _SLICE_PAIRS))
 
     def count_subtrees(self, task: int) -> Totals:

@@ -18,7 +18,7 @@ from dcse_dist.runtime.store.ids import from_hex
 from dcse_dist.runtime.store.schemas import SIDES
 
 _TREE = ("event_id", "parents", "labels", "attached")
-MARGIN_COLUMNS = ["group_id", *(f"{side}_{name}" for side in SIDES for name in (*_TREE, "status"))]
+MARGIN_COLUMNS = ["group_id", *(f"{side}_{name}" for side in SIDES for name in (*_TREE, "status", "links"))]
 PAIR_COLUMNS = [*MARGIN_COLUMNS, "x_text", "y_text", "cue", "wait"]
 _MOST_CELLS = 2**20  # made at a time
 
@@ -33,6 +33,7 @@ class Contents(NamedTuple):
 
     @classmethod
     def of(cls, pairs: pa.Table, known: np.ndarray, merges: Merges, columns: Sequence[str] = _TREE) -> "Contents":
+        columns = [*columns, *["links"] * ("x_links" in pairs.column_names and not pairs["x_links"].null_count)]
         events = pa.concat_tables(pairs.select([f"{s}_{n}" for n in columns]).rename_columns(columns) for s in SIDES)
         rows = np.arange(len(events))
         if not events["event_id"].null_count:  # sets have no ids

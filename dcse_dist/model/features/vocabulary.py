@@ -17,7 +17,7 @@ from dcse_dist.model.features.whitening import Whitening
 from dcse_dist.model.items.forest import HOLLOW, Forest
 from dcse_dist.runtime.store.schemas import SIDES
 
-TREE_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("parents", "words", "slot", "negated")]
+TREE_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("parents", "words", "slot", "negated", "links")]
 SCORED_COLUMNS = [*TREE_COLUMNS, "x_labels", "y_labels", "x_attached", "y_attached"]  # what a scorer may read
 _MARK = "\x1f"
 _OBJECT, _NEGATED = _MARK + "object", _MARK + "negated"

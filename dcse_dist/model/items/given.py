@@ -16,7 +16,7 @@ from dcse_dist.model.items import kind_name, kind_of
 from dcse_dist.model.items.kind import Sides
 from dcse_dist.model.items.labels import clean_label
 from dcse_dist.runtime.store.ids import from_hex, mix, to_hex
-from dcse_dist.runtime.store.schemas import EVENT, EVENTS, PAIRS, SIDES
+from dcse_dist.runtime.store.schemas import EVENT, EVENTS, LINK_COLUMNS, PAIRS, SIDES
 from dcse_dist.settings import ITEMS
 
 
@@ -80,7 +80,8 @@ def with_ids(trees: pa.Table, documents: pa.Table | None = None) -> pa.Table:
     columns = {name: table[name] for table in (documents, trees) for name in table.column_names}
     columns["pair_id"] = to_hex(mix(from_hex(documents["doc_id"]), 0))
     columns |= {"chain": np.full(len(trees), -1), "gap": np.zeros(len(trees), np.int32)}
-    return pa.table([columns.get(column.name, pa.nulls(len(trees), column.type)) for column in PAIRS], schema=PAIRS)
+    schema = pa.schema([*PAIRS, *(column for column in LINK_COLUMNS if column.name in columns)])
+    return pa.table([columns.get(column.name, pa.nulls(len(trees), column.type)) for column in schema], schema=schema)
 
 
 def side_events(pairs: pa.Table) -> pa.Table:

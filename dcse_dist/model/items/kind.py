@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.events.columns import write_subtrees
+from dcse_dist.events.columns import nodes, write_subtrees
 from dcse_dist.events.pairing import EventOptions
 from dcse_dist.model.items.moves import Proposal, grow_or_shrink
 from dcse_dist.parsing.models import ParserOptions
-from dcse_dist.runtime.store.schemas import EVENT, SIDES
+from dcse_dist.runtime.store.schemas import EVENT, LINK_COLUMNS, SIDES
 
 Sides = tuple[str, str]  # two clean items
 Trees = tuple[pa.Table, dict[Sides, str]]  # of the pairs that have them; and for each other pair the reason
@@ -52,17 +52,23 @@ class Kind:
         return item if self.is_text or item is None else json.loads(self.clean(item))
 
 
-def label_trees(nodes: Callable[[Any], dict[str, Any]], _reading: Reading | None, pairs: Sequence[Sides]) -> Trees:
+def stored_links(pairs: pa.Table, side: str) -> np.ndarray:
+    return np.asarray(nodes(pairs, side, "links"))
+
+
+def label_trees(nodes_of: Callable[[Any], dict[str, Any]], _reading: Reading | None, pairs: Sequence[Sides]) -> Trees:
     """`Kind.trees` for items that are clean as JSON.
 
-    `nodes` gives one's `text`, `indexes`, `parents`, `words` and `labels`.
+    `nodes_of` gives one's `text`, `indexes`, `parents`, `words` and `labels`, and `links` if it is no tree.
     """
     columns: dict[str, pa.ChunkedArray] = {}
     for number, side in enumerate(SIDES):
         fixed = {"sentence": number, "root": -1, "mention": -1, "verb": "", "slot": "", "negated": False}
-        trees = [nodes(json.loads(pair[number])) for pair in pairs]
+        trees = [nodes_of(json.loads(pair[number])) for pair in pairs]
         events = pa.Table.from_pylist(
             [fixed | {"attached": [False] * len(tree["words"])} | tree for tree in trees], EVENT
         )
         columns |= {f"{side}_{name}": events[name] for name in EVENT.names}
+        if trees and "links" in trees[0]:
+            columns[f"{side}_links"] = pa.chunked_array([[tree["links"] for tree in trees]], LINK_COLUMNS.types[0])
     return pa.table(columns), {}

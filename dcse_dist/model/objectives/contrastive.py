@@ -197,6 +197,7 @@ class Contrastive:
         trees, words = ContentTrees.of(self.training.sample, self.sample.forests), scorer.word_table(self.sample)
         spread, prior = float(np.std([scorer.sum(some, words) for some in (trees, trees.mismatched())])), None
         cost = settings.member_cost if settings.items == "sets" else settings.contrastive_word_cost
+        cost = settings.linked_cost if kind_of(settings.items).links else cost
         if kind_of(settings.items).is_text:
             counts = EventCounts(np.array(survey["event_keys"]), survey["event_counts"].astype(np.float32))
             prior = EventPrior(counts, spread * settings.completeness, spread * settings.recurrence)

@@ -160,6 +160,7 @@ def _deal(settings: FitSettings, survey: Loader, task: tuple[Sequence[Loader], i
     nodes = Nodes.of(trees, LearntRows(found["keys"], found["rarity"]), Weighting(**settings.named(*Weighting._fields)))
     rng = np.random.default_rng([settings.seed, 2**35, number or 0])
     orders = settings.order_weight * np.where(cued, settings.cue_weight, 1.0)
+    orders *= settings.items != "log"  # its pairs go both ways, and the attributes would give the first side away
     return nodes._asdict() | {"batches": draw_batches(groups, settings, rng), "orders": orders}
 
 

@@ -176,7 +176,7 @@ def walk(
             if kernel is not None:
                 _commit(kernel, mask ^ other, other)
             mask, weight, linear, square, accepted = other, other_weight, other_linear, other_square, accepted + 1
-            if weight > top + 1e-9:
+            if weight > top + 1e-9 or hastings == np.inf:  # the second leaves a start that is no part
                 best, top = mask, weight
     return mask, best, accepted
 

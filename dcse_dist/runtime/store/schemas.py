@@ -71,6 +71,8 @@ PAIRS = pa.schema(
         *dict.fromkeys(("x_event_id", "y_event_id", "x_status", "y_status", "cue"), _TEXT).items(),
     ]
 )
+# The pairs of sequences and graphs have these too: for each node, a mask of the nodes that it links to.
+LINK_COLUMNS = pa.schema({f"{side}_links": pa.list_(pa.uint64()) for side in SIDES})
 EXTRACTIONS = pa.schema(
     {
         "pair_id": _TEXT,
