@@ -27,7 +27,7 @@ from dcse_dist.model.workspace import Workspace
 from dcse_dist.parsing.models import ParserOptions, ensure_model, model_identity
 from dcse_dist.results.export.fitted import export_fit
 from dcse_dist.results.new_pairs import make_trees
-from dcse_dist.results.stored_model import load_prior
+from dcse_dist.results.stored_model import usable_models
 from dcse_dist.runtime.executor.executor import IN_PROCESS
 from dcse_dist.runtime.progress import Progress
 from dcse_dist.runtime.store.folder import Folder
@@ -119,7 +119,7 @@ class DCSE:
             training = estimator.prepare(
                 in_memory(pairs), vectors, FitSettings.of(asdict(settings)), Workspace.in_memory()
             )
-            fit = estimator.fit(replace(training, prior=load_prior(settings, vectors)), settings.protagonist, parser)
+            fit = estimator.fit(replace(training, **usable_models(settings, vectors)), settings.protagonist, parser)
             extracted = pa.concat_tables(
                 extract_pairs(fit.model, shard.pairs.read(pairs.column_names), shard.load(), fit.masks_of(shard))
                 for shard in training.shards

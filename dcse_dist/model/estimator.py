@@ -86,11 +86,13 @@ def fit(training: Training, protagonist: str = Settings.protagonist, parser: Map
         own_vectors=vectors if isinstance(vectors, LabelVectors) else None,
         parser=dict(parser or {}),
         pivot_words=found["pivot_words"]["word"].to_pylist() if "pivot_words" in found else None,
+        is_inherited=fitted.is_inherited,
     )
     last = trace[-1]
     counts = {"training pairs": training.size, "shards": len(training.shards), "sweeps": last["sweep"]}
     metrics = {
         "training_pairs": training.size,
+        "is_inherited": fitted.is_inherited,
         "hsic": last["hsic"],
         "top_share": last["top_share"],
         "vector_coverage": float(found["coverage"]),

@@ -26,7 +26,7 @@ from dcse_dist.runtime.store.ids import fingerprint
 
 _ARRAYS = ("whole_moment", "whole_means", "spectrum", "mismatched")
 _MATRICES = ("whitening", "pivots", "factor", "whole_moment")  # float64, stored in fewer bytes where nothing is lost
-_FACTS = ("role_weight", "protagonist", "vectors", "parser", "stop_words", "pivot_words", "is_shared")
+_FACTS = ("role_weight", "protagonist", "vectors", "parser", "stop_words", "pivot_words", "is_inherited", "is_shared")
 _SCORERS: dict[str, Callable[..., Scorer]] = {"sum": SumScorer.load, "field": FieldScorer.load}
 
 
@@ -47,6 +47,7 @@ class Model:
     own_vectors: LabelVectors | None  # the vectors themselves, if they came from no file
     parser: dict[str, str]  # the settings `parser` and `coreference`; the model's identity if one was used
     pivot_words: list[str] | None  # what the pivots were invented from; None if they are training pairs' subtrees
+    is_inherited: bool = False  # the fit started from another model
     is_shared: bool = False  # it has been through `sharing.shareable`
 
     def vocabulary(self, pairs: pa.Table, vectors: Vectors) -> Vocabulary:

@@ -35,8 +35,9 @@ class FitSettings:
     contrastive_word_cost: float = 0.35  # unless `word_cost` is given: in standard deviations of the scores
     member_cost: float = 0.8  # the same for a set, most of whose members have nothing to do with each other
     linked_cost: float = 0.25  # and for a sequence or a graph, where several nodes share the gain of a part
-    completeness: float = 3.0  # in the same units: see `EventPrior`
-    recurrence: float = 0.1
+    completeness: float = 6.0  # in the same units: see `EventPrior`
+    recurrence: float = 0.4
+    background_weight: float = 0.1  # of the built-in model's counts
     temperature: float = 2.0  # of the sum
     argument_weight: float = 1.4  # of an argument's vector, over the square root of their number
     root_damping: float = 0.35  # a root's vector is weighted by the tree's size to minus this power
@@ -53,8 +54,6 @@ class FitSettings:
     row_penalty: float = 16.0
     worth_penalty: float = 50.0  # a factor on both penalties, in that dimension
     earliness_penalty: float = 10.0
-    scalar_penalty: float = 1.0
-    topic_weight: float = 2.0  # at the start, for words
     development_share: float = 0.08  # of the groups, which decide when to stop
 
     @classmethod

@@ -44,17 +44,12 @@ class Scorer(Protocol):
     def on_axes(self, axes: np.ndarray) -> "Scorer":
         """See `Model.on_axes`."""
 
-    def named_keys(self) -> np.ndarray:
-        """The hashes that it holds of words and subtrees."""
-
-    def without(self, keys: np.ndarray) -> "Scorer":
-        """One that knows nothing of these."""
-
 
 class Fitted(NamedTuple):
     scorer: Scorer
     spectrum: np.ndarray  # singular values of the dependence that was learnt
     masks: Sequence[Loader] | None = None  # each shard's extractions; without them, the scorer finds those too
+    is_inherited: bool = False  # the fit started from another model
 
 
 @dataclass(frozen=True)
@@ -67,6 +62,7 @@ class Training:
     whitening: Whitening
     mapping: CholeskyMap
     prior: "Model | None" = None  # to start from
+    general: "Model | None" = None  # a built-in one. Its counts stand behind the corpus's; it is the start if it helps.
 
     @property
     def size(self) -> int:

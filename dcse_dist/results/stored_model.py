@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import pyarrow as pa
 
 from dcse_dist.errors import InputError
 from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.fitted import Model
+from dcse_dist.model.items import kind_of
+from dcse_dist.model.sampler.sum_scorer import SumScorer
 from dcse_dist.model.sharing import shareable
 from dcse_dist.results.reading import finished_record
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.migrations import model_file
-from dcse_dist.settings import Settings
+from dcse_dist.settings import NO_BACKGROUND, Settings
+
+GENERAL = Settings.background  # the built-in model that stands behind a corpus
 
 
 def load_model(folder: Folder) -> Model:
@@ -26,17 +31,29 @@ def load_model(folder: Folder) -> Model:
 
 def shared_model(folder: Folder, pairs: Iterable[pa.Table]) -> Model:
     """As it may leave. `pairs` are the run's, with `sharing.COLUMNS`."""
-    prior = finished_record(folder, "fit").settings.get("prior") or ""
-    return shareable(load_model(folder), pairs, load_model(Folder.at(prior)) if prior.startswith("builtin:") else None)
+    model, name = load_model(folder), finished_record(folder, "fit").settings.get("prior")
+    if not name and isinstance(model.scorer, SumScorer) and model.scorer.prior:
+        name = GENERAL
+    return shareable(model, pairs, load_model(Folder.at(name)) if name and name.startswith("builtin:") else None)
 
 
-def load_prior(settings: Settings, vectors: Vectors | None) -> Model | None:
-    """The model that `--prior` names, if a fit with these `vectors` can start from it."""
-    if not settings.prior:
-        return None
-    model = load_model(Folder.at(settings.prior))
-    if model.settings.objective != "contrastive":
-        raise InputError(f"--prior needs a contrastive model, and {settings.prior} is {model.settings.objective}")
-    if not vectors or vectors.identity["checksum"] != model.vectors["checksum"]:
-        raise InputError(f"--prior {settings.prior} needs the vectors that it was fitted with, {model.vectors['name']}")
-    return model
+def earlier_models(settings: Settings) -> dict[str, Model]:
+    """Those that a fit builds on, by their names in `Training`."""
+    names = {"prior": settings.prior}
+    if settings.objective == "contrastive" and kind_of(settings.items).is_text:
+        names["general"] = GENERAL
+    return {
+        role: load_model(Folder.at(name)) for role, name in names.items() if name and settings.prior != NO_BACKGROUND
+    }
+
+
+def usable_models(settings: Settings, vectors: Vectors | None) -> dict[str, Any]:
+    """`earlier_models`, if a fit with these `vectors` can start from the one that `--prior` names."""
+    models = earlier_models(settings)
+    if model := models.get("prior"):
+        if model.settings.objective != "contrastive":
+            raise InputError(f"--prior needs a contrastive model, and {settings.prior} is {model.settings.objective}")
+        if not vectors or vectors.identity["checksum"] != model.vectors["checksum"]:
+            name = model.vectors["name"]
+            raise InputError(f"--prior {settings.prior} needs the vectors that it was fitted with, {name}")
+    return models

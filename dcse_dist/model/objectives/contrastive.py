@@ -6,7 +6,7 @@ The next field is a preconditioned gradient step with momentum. docs/method.md h
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from dcse_dist.model.features.content_trees import ContentTrees
 from dcse_dist.model.features.node_vectors import (
     EARLINESS,
     INTERCEPT,
+    MEASURES,
     SCALARS,
+    TOPIC,
     TURNING,
     WORTH,
     LearntRows,
@@ -23,13 +25,16 @@ from dcse_dist.model.features.node_vectors import (
 )
 from dcse_dist.model.features.subtree_features import features
 from dcse_dist.model.items import kind_of
-from dcse_dist.model.sampler import slices
+from dcse_dist.model.sampler import coordinator, slices
 from dcse_dist.model.sampler.coordinator import Field, Sums, Trace, add_sums
 from dcse_dist.model.sampler.prior import EventCounts, EventPrior
 from dcse_dist.model.sampler.start import find_start, origin
 from dcse_dist.model.sampler.sum_scorer import SumScorer
 from dcse_dist.model.sampler.word_field import WordField
 from dcse_dist.model.training import Fitted, Training, spectrum_columns
+
+if TYPE_CHECKING:
+    from dcse_dist.model.fitted import Model
 
 MOST_STEPS, _LEAST_SLICES = 16, 2  # a sweep, and a step. Neither depends on the workers.
 _LEAST_GAIN = 0.002  # in the development loss per pair, for which another sweep is made
@@ -38,6 +43,9 @@ _RATE, _MOMENTUM = 0.1, 0.5
 _FAINT, _DOUBT = 0.1, 5
 _NOISE = 0.6  # the rate falls with this power of the steps in a sweep, since each then sees fewer pairs
 _DECAY = 0.7  # of the rate, over `MOST_STEPS`
+MOST_HELPED_PAIRS, _TRIAL_STEPS = 500_000, 4
+_TRUST = 0.5  # over the root of the number of pairs: by so much the built-in start may lose the trial, by chance
+_LIKENESS, _SCALAR_PENALTY = 1.5, 0.5
 _SCALARS_PACE = 5  # their curvature is known whole, and that of the vectors only row by row
 
 
@@ -55,38 +63,76 @@ class Descent(NamedTuple):
     idle: int = 0
 
 
+def _candidate(training: Training) -> "Model | None":
+    """The built-in model, if the fit could start from it. A large corpus needs no help."""
+    general = training.general
+    suits = general and general.vectors["checksum"] == training.vectors.identity["checksum"]
+    return general if suits and training.size <= MOST_HELPED_PAIRS else None
+
+
 class Contrastive:
     state_type = Descent
 
     def __init__(self, training: Training) -> None:
         self.training, self.settings, self.sample = training, training.settings, training.encode(training.sample)
-        settings, model = training.settings, training.prior
-        inherited = model.scorer.rows if model and isinstance(model.scorer, SumScorer) else None
+        settings, workspace, self.model = training.settings, training.workspace, training.prior or _candidate(training)
+        inherited = self.model.scorer.rows if self.model and isinstance(self.model.scorer, SumScorer) else None
         self.slices, self.development, self.survey = slices.prepare(training, inherited)
         self.steps = min(MOST_STEPS, max(len(self.slices) // _LEAST_SLICES, 1))
         uses = settings.named("block_tie", "block_penalty", "symmetric_dimensions", "turning_planes")
-        self.found = training.workspace.share("start", uses, partial(find_start, training, self.slices, self.survey))()
-        signs, self.pairs = np.array(self.found["signs"]), float(self.found["pairs"])
-        # The coordinates, and so the penalty, are of the distance from here.
-        self.origin = origin(training, self.survey, signs, model)
+        self.found = workspace.share("start", uses, partial(find_start, training, self.slices, self.survey))()
+        self.pairs, model = float(self.found["pairs"]), self.model
+        if model and not training.prior:
+            helps = workspace.share("trial", {}, lambda: {"helps": np.array(self._helps(model))})()["helps"]
+            workspace.log(
+                f"On held-out pairs, a start from the built-in model {'helps' if helps else 'does not help'}."
+            )
+            model = model if helps else None
+        self._start_from(model)
+
+    def _start_from(self, model: "Model | None") -> None:
+        """The coordinates, and so the penalty, are of the distance from the origin."""
+        settings, self.model = self.settings, model
+        self.origin = origin(self.training, self.survey, np.array(self.found["signs"]), model)
         counts = self.found["axes"].shape[1], len(self.survey["own_rows"])
         by_row = np.repeat([settings.block_penalty * np.sqrt(self.pairs), settings.row_penalty], counts)
         by_column = np.ones(len(self.origin.signs))
         by_column[WORTH], by_column[EARLINESS] = settings.worth_penalty, settings.earliness_penalty
-        self.penalties = np.append(np.outer(by_row, by_column), np.full(SCALARS, settings.scalar_penalty)).astype(
-            np.float32
-        )
+        self.penalties = np.append(np.outer(by_row, by_column), np.full(SCALARS, _SCALAR_PENALTY)).astype(np.float32)
+
+    def _helps(self, model: "Model") -> bool:
+        """By a short fit from each start. Without development pairs, all pairs judge the two starts as they are."""
+        losses = []
+        for candidate in (None, model):
+            self._start_from(candidate)
+            if not self.development:
+                losses.append(self._loss(self._untrained(), self.slices[0]))
+                continue
+            state, own = self.start(), []
+            for sweep in range(-(-_TRIAL_STEPS // self.steps)):
+                state = coordinator.sweep(self, self.training.workspace, state, sweep)[0]
+                own.append(self._loss(state.mean, self.development))
+            losses.append(min(own))
+        return bool(losses[1] < losses[0] + _TRUST / np.sqrt(self.pairs))
+
+    def _untrained(self) -> np.ndarray:
+        """What is known without training: the origin, and for words that like ones go together."""
+        place = np.zeros_like(self.penalties)
+        if not self.model and kind_of(self.settings.items).is_text:
+            self._split(place)[1][[*range(0, INTERCEPT, MEASURES), TOPIC]] = _LIKENESS
+        return place
 
     def start(self) -> Descent:
-        """On few pairs the closed form is mostly noise. Unless it clearly does well, a faint copy is the start."""
-        place = np.zeros_like(self.penalties)
-        if not self.training.prior:
-            self._split(place)[0][: len(self.found["start"])] = self.found["start"]
-            faint = place * np.float32(_FAINT)
-            if self.development and self._loss(faint) - self._loss(place) < _DOUBT / np.sqrt(self.pairs):
-                place = faint
+        """On few pairs the closed form is mostly noise. Unless it clearly does well, only a faint copy is added."""
+        place = self._untrained()
+        if not self.model:
+            closed = np.zeros_like(place)
+            self._split(closed)[0][: len(self.found["start"])] = self.found["start"]
+            faint, judges = closed * np.float32(_FAINT), self.development
+            is_noise = judges and self._loss(faint, judges) - self._loss(closed, judges) < _DOUBT / np.sqrt(self.pairs)
+            place = place + faint if is_noise else closed
         value = self.value(place, self._sums(place, self.slices[0]))
-        return Descent(place, np.zeros_like(place), place, place, value=value)
+        return Descent(place, np.zeros_like(place), place, place, value=value, ceiling=2 * value)
 
     def field(self, state: Descent, sweep: int, step: int) -> tuple[Field, Sequence[Any]]:
         return self._field(state.place, sweep), self.slices[step :: self.steps]
@@ -105,7 +151,7 @@ class Contrastive:
         return state._replace(place=place, velocity=velocity, mean=mean, rate=rate, value=value)
 
     def review(self, state: Descent, sweep: int) -> tuple[Descent, dict[str, Any]]:
-        loss = self._loss(state.mean) if self.development else state.value
+        loss = self._loss(state.mean, self.development) if self.development else state.value
         idle = 0 if loss < state.best_loss - _LEAST_GAIN else state.idle + self.steps
         if loss < state.best_loss:
             state = state._replace(best=state.mean, best_loss=loss)
@@ -123,7 +169,7 @@ class Contrastive:
 
     def result(self, state: Descent, trace: Trace) -> Fitted:
         scorer = self.scorer(state.best)
-        return Fitted(scorer, np.linalg.svd(self._extract(scorer)[1], compute_uv=False))
+        return Fitted(scorer, np.linalg.svd(self._extract(scorer)[1], compute_uv=False), is_inherited=bool(self.model))
 
     def parameters(self, place: np.ndarray) -> Parameters:
         (vectors, scalars), axes, rows = self._split(place), self.found["axes"], self.origin.rows.copy()
@@ -175,12 +221,11 @@ class Contrastive:
     def _field(self, place: np.ndarray, sweep: int = 0) -> WordField:
         return WordField(self.settings.items, self.parameters(place), self.settings.temperature, sweep)
 
-    def _sums(self, place: np.ndarray, share: slices.Slice | None) -> Sums:
+    def _sums(self, place: np.ndarray, share: slices.Slice) -> Sums:
         return dict(self.training.workspace.reduce(self._field(place).sums, [share], add_sums))
 
-    def _loss(self, place: np.ndarray) -> float:
-        """Per development pair."""
-        sums = self._sums(place, self.development)
+    def _loss(self, place: np.ndarray, share: slices.Slice) -> float:
+        sums = self._sums(place, share)
         return float(sums["loss"] / sums["pairs"])
 
     def scorer(self, place: np.ndarray) -> SumScorer:
@@ -200,7 +245,11 @@ class Contrastive:
         cost = settings.linked_cost if kind_of(settings.items).links else cost
         if kind_of(settings.items).is_text:
             counts = EventCounts(np.array(survey["event_keys"]), survey["event_counts"].astype(np.float32))
-            prior = EventPrior(counts, spread * settings.completeness, spread * settings.recurrence)
+            behind, general = counts.only(np.zeros(0, int)), self.training.general
+            if general and isinstance(general.scorer, SumScorer) and general.scorer.prior:
+                keys, found = general.scorer.prior.own
+                behind = EventCounts(keys, np.float32(settings.background_weight) * found)
+            prior = EventPrior(counts, behind, spread * settings.completeness, spread * settings.recurrence)
         return replace(
             scorer, charge=spread * (cost if settings.word_cost is None else settings.word_cost), prior=prior
         )

@@ -46,6 +46,17 @@ def add_sums(first: Sums, second: Sums) -> Sums:
     return {name: value + second[name] for name, value in first.items()}
 
 
+def sweep(objective: Objective[State], workspace: Workspace, state: State, number: int) -> tuple[State, float | None]:
+    """With the share of the proposals that were accepted, if any were made."""
+    proposed = accepted = 0
+    for step in range(objective.steps):
+        field, shares = objective.field(state, number, step)
+        sums = workspace.reduce(field.sums, shares, add_sums)
+        state = objective.update(state, step, sums)
+        proposed, accepted = proposed + int(sums["proposed"]), accepted + int(sums["accepted"])
+    return state, accepted / proposed if proposed else None
+
+
 def run(objective: Objective[State], workspace: Workspace, sweeps: int) -> tuple[State, Trace]:
     """There is a checkpoint after every sweep."""
 
@@ -66,12 +77,7 @@ def run(objective: Objective[State], workspace: Workspace, sweeps: int) -> tuple
         state = record(objective.start(), None, began)
     with workspace.progress("sweeps", sweeps, len(trace) - 1) as advance:
         while len(trace) <= sweeps and not objective.is_finished(state):
-            began, proposed, accepted = time.perf_counter(), 0, 0
-            for step in range(objective.steps):
-                field, shares = objective.field(state, len(trace), step)
-                sums = workspace.reduce(field.sums, shares, add_sums)
-                state = objective.update(state, step, sums)
-                proposed, accepted = proposed + int(sums["proposed"]), accepted + int(sums["accepted"])
-            state = record(state, accepted / proposed if proposed else None, began)
+            began = time.perf_counter()
+            state = record(*sweep(objective, workspace, state, len(trace)), began)
             advance(1)
     return state, trace

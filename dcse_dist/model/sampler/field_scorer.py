@@ -68,12 +68,6 @@ class FieldScorer:
     def on_axes(self, axes: np.ndarray) -> "FieldScorer":
         return replace(self, field=axes.T @ self.field @ axes, means=self.means @ axes)
 
-    def named_keys(self) -> np.ndarray:
-        return np.zeros(0, np.uint64)
-
-    def without(self, keys: np.ndarray) -> "FieldScorer":
-        return self
-
 
 @inlined
 def _content_item(forest: Forest, tree: int, links: np.ndarray) -> Item:

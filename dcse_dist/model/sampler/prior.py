@@ -5,6 +5,7 @@ content word after it that hangs from it. A subtree *recurs* if three groups hav
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from dcse_dist.runtime.store.schemas import SIDES
 MOST_COUNTS = 2**17
 COUNTED_SUBTREES = 32  # a tree's smallest
 _UNSEEN = 4.0  # occurrences without a complement that every word is credited with
+_NEEDING_SHARES = 0.7, 0.85  # of a word's occurrences that have a complement: no need below, and full need above
 _INSEPARABLE = 1e3  # the log odds for a word that is written whenever its parent is
 
 
@@ -69,11 +71,8 @@ class EventCounts(NamedTuple):
     keys: np.ndarray  # in order
     counts: np.ndarray  # float32
 
-    def backed_by(self, other: "EventCounts", weight: float) -> "EventCounts":
-        keys, places = np.unique(np.concatenate([self.keys, other.keys]), return_inverse=True)
-        counts = np.bincount(places, np.concatenate([self.counts, weight * other.counts]), len(keys))
-        kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_COUNTS])
-        return EventCounts(keys[kept], counts[kept].astype(np.float32))
+    def only(self, kept: np.ndarray) -> "EventCounts":
+        return EventCounts(self.keys[kept], self.counts[kept])
 
     def of(self, keys: np.ndarray) -> np.ndarray:
         return np.asarray(np.append(self.counts, 0)[find_keys(self.keys, keys)])
@@ -89,24 +88,28 @@ class Recurrence(NamedTuple):
 
 @dataclass(frozen=True)
 class EventPrior:
-    counts: EventCounts
-    completeness: float  # the log odds for keeping the complement of a word that always has one
+    own: EventCounts
+    background: EventCounts  # a built-in model's, scaled down. They are kept apart, since they may always be shared.
+    completeness: float  # the log odds for keeping the complement of a word that needs one
     recurrence: float  # a subtree's prior weight is this power of 1 + its count
+
+    @cached_property
+    def counts(self) -> EventCounts:
+        keys, counts = map(np.concatenate, zip(self.own, self.background, strict=True))
+        keys, places = np.unique(keys, return_inverse=True)
+        return EventCounts(keys, np.bincount(places, counts, len(keys)))
 
     def gains(self, wording: Wording, trees: ContentTrees) -> np.ndarray:
         """What each node adds to a subtree's log prior. A word loses what its complement gives back."""
         keys = wording.head_keys[trees.heads]
         share = self.counts.of(mix(keys, 6)) / (self.counts.of(keys) + _UNSEEN)
-        needs = self.completeness * np.clip((share - LOW) / (HIGH - LOW), 0, 1) ** 2 * wording.is_complement
+        needs = self.completeness * np.interp(share, _NEEDING_SHARES, (0, 1)) ** 2 * wording.is_complement
         needs = np.where(wording.is_attached, _INSEPARABLE, needs)
         return np.asarray(needs - np.bincount(trees.heads, needs, len(needs)))
 
     def recurring(self, wording: Wording) -> Recurrence:
-        bonuses = self.recurrence * np.log1p(np.minimum(self.counts.counts, CAP), dtype=np.float64)
+        bonuses = self.recurrence * np.log1p(self.counts.counts, dtype=np.float64)
         return Recurrence(wording.keys, np.array(self.counts.keys), bonuses)
-
-
-LOW, HIGH, CAP = 0.5, 0.85, 1e9
 
 
 @inlined

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dcse_dist.model.features.node_vectors import SCALARS, TOPIC, TURNING, Parameters, find_keys, word_features
+from dcse_dist.model.features.node_vectors import SCALARS, TURNING, Parameters, find_keys, word_features
 from dcse_dist.model.features.subtree_features import Space
 from dcse_dist.model.features.vocabulary import Vocabulary
-from dcse_dist.model.items import kind_of
 from dcse_dist.model.sampler.coordinator import Sums, add_sums
 from dcse_dist.model.sampler.slices import Slice
 from dcse_dist.model.sampler.sum_scorer import SumScorer
@@ -89,9 +88,9 @@ def _directions(correlations: np.ndarray, settings: FitSettings) -> tuple[np.nda
 
 
 def origin(training: Training, survey: Arrays, signs: np.ndarray, model: "Model | None") -> Parameters:
-    """What is known without training: that like words go together, or all that another `model` has learnt.
+    """The parameters from which a fit measures its distance: zero, or those of another `model`.
 
-    Both are of other features than this fit's, and are carried over by least squares.
+    That model's features, and the vectors as they came, are carried over to this fit's features by least squares.
     """
     chosen = np.argsort(-training.counts, kind="stable")[:_CARRIED_WORDS]
     vocabulary = Vocabulary.look_up(training.words.take(chosen), training.vectors, ())
@@ -100,16 +99,17 @@ def origin(training: Training, survey: Arrays, signs: np.ndarray, model: "Model 
     centred = vocabulary.vectors - shares @ vocabulary.vectors
     variances, directions = (values[..., -_TOPICS:] for values in np.linalg.eigh(centred.T * shares @ centred))
     topics = (inverse @ (centred @ directions) / np.sqrt(max(variances.sum(), 1e-12))).astype(np.float32)
-    scalars, rows = np.zeros(SCALARS), np.zeros((len(survey["keys"]), len(signs)), np.float32)
     if model is None:
-        scalars[TOPIC] = training.settings.topic_weight * kind_of(training.settings.items).is_text
-        return Parameters(np.zeros((2, len(inverse) + 1, len(signs)), np.float32), rows, signs, scalars, topics)
+        blocks, rows = (
+            np.zeros((*shape, len(signs)), np.float32) for shape in ((2, len(inverse) + 1), survey["keys"].shape)
+        )
+        return Parameters(blocks, rows, signs, np.zeros(SCALARS), topics)
     scorer = model.scorer
     assert isinstance(scorer, SumScorer)
     vectors, theirs = vocabulary.embed(model.whitening, model.role_weight), scorer.parameters
     space = Space.of(model.mapping, model.mapping.word_table(vectors))
     carry = inverse @ (scorer.scale * word_features(space, vectors, scorer.centre))
     blocks = np.stack([np.vstack([carry @ block[:-1], block[-1]]) for block in theirs.blocks], dtype=np.float32)
-    rows = np.zeros((len(rows), len(theirs.signs)), np.float32)
+    rows = np.zeros((len(survey["keys"]), len(theirs.signs)), np.float32)
     rows[find_keys(survey["keys"], scorer.rows.keys)] = theirs.rows
     return theirs._replace(blocks=blocks, rows=rows, topics=topics)

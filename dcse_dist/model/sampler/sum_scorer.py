@@ -22,6 +22,8 @@ from dcse_dist.model.sampler.prior import EventCounts, EventPrior, Wording
 from dcse_dist.model.sampler.word_field import WordField
 from dcse_dist.model.training import Scores
 
+_COUNTS = ("event", "background")
+
 
 @dataclass(frozen=True)
 class SumScorer:
@@ -41,14 +43,15 @@ class SumScorer:
         parameters = Parameters(blocks, array("rows"), array("signs"), np.append(scalars, 0)[:SCALARS], topics)
         rows, weighting = LearntRows(array("row_keys"), array("row_rarity")), map(settings.get, Weighting._fields)
         if facts["event_prior"]:
-            prior = EventPrior(EventCounts(array("event_keys"), array("event_counts")), **facts["event_prior"])
+            own, background = (EventCounts(array(f"{name}_keys"), array(f"{name}_counts")) for name in _COUNTS)
+            prior = EventPrior(own, background, **facts["event_prior"])
         others = array("centre"), facts["scale"], facts["charge"], prior
         return cls(settings["items"], parameters, rows, Weighting(*weighting), *others)
 
     def arrays(self) -> Mapping[str, np.ndarray]:
         arrays = self.parameters._asdict() | {"row_keys": self.rows.keys, "row_rarity": self.rows.rarity}
-        if self.prior:
-            arrays |= {"event_keys": self.prior.counts.keys, "event_counts": self.prior.counts.counts}
+        for name, counts in zip(_COUNTS, (self.prior.own, self.prior.background) if self.prior else (), strict=False):
+            arrays |= {f"{name}_keys": counts.keys, f"{name}_counts": counts.counts}
         return arrays | {"centre": self.centre}
 
     def facts(self) -> Mapping[str, Any]:
@@ -62,15 +65,6 @@ class SumScorer:
             blocks=blocks, topics=(axes.T @ self.parameters.topics).astype(np.float32)
         )
         return replace(self, parameters=parameters, centre=self.centre @ axes)
-
-    def named_keys(self) -> np.ndarray:
-        """The prior's keys need no check: each was counted in three groups, or came from a built-in model."""
-        return self.rows.keys
-
-    def without(self, keys: np.ndarray) -> "SumScorer":
-        kept = ~np.isin(self.rows.keys, keys)
-        rows = LearntRows(self.rows.keys[kept], self.rows.rarity[np.append(kept, True)])
-        return replace(self, parameters=self.parameters._replace(rows=self.parameters.rows[kept]), rows=rows)
 
     def score(self, pairs: pa.Table, encoded: Encoded, masks: Sequence[np.ndarray] | None = None) -> Scores:
         trees, words = ContentTrees.of(pairs, encoded.forests), self.word_table(encoded)

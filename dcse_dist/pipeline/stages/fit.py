@@ -14,9 +14,8 @@ from dcse_dist.model.features.vectors import WordVectors, load_vectors
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.workspace import FINAL_MASKS, Workspace
 from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
-from dcse_dist.results.stored_model import load_model, load_prior
+from dcse_dist.results.stored_model import GENERAL, earlier_models, usable_models
 from dcse_dist.runtime.store.cache import files_checksum
-from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.partitions import Output, Receipt, Store, stored_receipt
 from dcse_dist.runtime.store.recipes import Identity, Recipe
 from dcse_dist.runtime.store.record import PARSER_MODEL
@@ -30,12 +29,9 @@ def _models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) 
     """A file of vectors counts by its content, not by its path."""
     path = Path(settings.vectors).expanduser()
     mark = f"file {files_checksum([path])[:16]}" if path.is_file() else settings.vectors
-    prior = (
-        {"name": Path(settings.prior).name, "checksum": load_model(Folder.at(settings.prior)).checksum}
-        if settings.prior
-        else None
-    )
-    return {"word vectors": {"name": path.name, "checksum": mark}} | ({"prior": prior} if prior else {})
+    names = {"prior": Path(settings.prior or "").name, "general": GENERAL}
+    models = {role: {"name": names[role], "checksum": one.checksum} for role, one in earlier_models(settings).items()}
+    return {"word vectors": {"name": path.name, "checksum": mark}} | models
 
 
 def _vectors(settings: Settings, log: Log) -> WordVectors | None:
@@ -43,7 +39,7 @@ def _vectors(settings: Settings, log: Log) -> WordVectors | None:
 
 
 def _early(settings: Settings, log: Log) -> None:
-    load_prior(settings, _vectors(settings, log))  # rather than find a wrong path after the parse
+    usable_models(settings, _vectors(settings, log))  # rather than find a wrong path after the parse
 
 
 def _run(context: StageContext) -> Outcome:
@@ -54,7 +50,7 @@ def _run(context: StageContext) -> Outcome:
     )
     workspace = Workspace(context.store, context.executor, recipe)
     training = estimator.prepare(layout.shards, vectors, FitSettings.of(asdict(settings)), workspace)
-    training = replace(training, prior=load_prior(settings, vectors))
+    training = replace(training, **usable_models(settings, vectors))
 
     def make(output: Output) -> None:
         fit = estimator.fit(training, settings.protagonist, {**parse.settings, **parse.models.get(PARSER_MODEL, {})})
@@ -89,7 +85,7 @@ STAGE = Stage(
         *(field.name for field in fields(FitSettings) if field.name in OPTIONS),
         *("prior", "split", "split_seed", "train_pairs", "test_pairs", "test_share"),
     ),
-    revisions={"fit": 8},
+    revisions={"fit": 9},
     function=_run,
     headline="training pairs",
     models=_models,

@@ -46,7 +46,7 @@ def train(table, shards=1, workspace=None, vectors=None, **settings):
     return estimator.prepare(
         parts,
         vectors,
-        FitSettings(objective="contrastive", items="sets", **settings),
+        FitSettings(**{"items": "sets"} | settings),
         workspace or Workspace.in_memory(),
     )
 
