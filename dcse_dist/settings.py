@@ -95,7 +95,7 @@ class Settings:
     whiten: bool = _setting(True, "model", bool, "centre and decorrelate the word vectors")
     roles: bool = _setting(True, "model", bool, "let the kernel see negation, and whether the protagonist is the object")  # noqa: E501
     objective: str = _setting("contrastive", "model", ("contrastive", "hsic"), "hsic is the paper's")
-    prior: str | None = _setting(None, "model", str, "a run, an export or builtin:fiction for a contrastive fit to start from")  # noqa: E501
+    prior: str | None = _setting(None, "model", str, "a run, an export or a built-in model for a contrastive fit to start from, or none (default: the built-in one, where it helps)")  # noqa: E501
     word_cost: float | None = _setting(None, "model", float, "charge a content word kept (default: 0.35 for contrastive, 0 for hsic)", -1)  # noqa: E501
     sampler: str | None = _setting(None, "model", ("parallel", "serial"), "default: parallel, but serial for hsic on fewer pairs than half of beta-per-pair")  # noqa: E501
     beta_per_pair: float = _setting(1e4, "model", float, "for hsic: beta over the number of training pairs")

@@ -211,5 +211,6 @@ def model_file(folder: Folder, settings: Mapping[str, Any], name: str) -> bytes:
         "pivot_words": None,
         "is_shared": False,
         "event_prior": None,
+        "is_inherited": bool(settings.get("prior")),
     }
     return json.dumps(lacking | facts).encode()
