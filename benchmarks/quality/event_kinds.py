@@ -20,7 +20,7 @@ _EVENTS = """
         labels[list_position(parents, -1)] AS label,
         CASE WHEN upos[root + 1] = 'NOUN' THEN 'noun' WHEN list_contains($states, verb) AND label LIKE '% be %'
             THEN 'state' ELSE 'verb' END AS kind
-    FROM read_parquet($events) JOIN read_parquet($parses) USING (doc_id, sentence)
+    FROM read_parquet($events) e JOIN read_parquet($parses) p USING (doc_id, sentence)
 """
 _COUNTS = """
     WITH kept AS (
