@@ -16,7 +16,8 @@ LEVELS = 64 * STEPS
 _RATES = 2.0 ** (-np.arange(LEVELS) / STEPS)
 _BINS_A_DOUBLING = 4  # of the groups' sizes
 _CLEARLY = 1.25  # times the expected number of cases
-_DOUBT = 0.025  # on each side of the lift's interval
+_FEW_VOTES = 100
+_DOUBT = 0.05  # on each side of the lift's interval
 P_VALUES = np.concatenate([np.logspace(-300, -20, 15), np.logspace(-19, np.log10(0.05), 90)])
 
 
@@ -138,6 +139,20 @@ def binomial_tail(successes: np.ndarray, trials: np.ndarray | int, chance: np.nd
 def sign_test(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The two-sided p-value of so uneven a vote between two orders that are equally likely."""
     return np.asarray(np.minimum(2 * binomial_tail(np.maximum(first, second), first + second, 0.5), 1))
+
+
+def order_q_values(tested: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """As `q_among`, of the `sign_test`. A few votes can reach only some p-values, and so make fewer flukes.
+
+    Only what has no order makes flukes. Its share is told by the large p-values (Storey, Taylor and Siegmund 2004).
+    """
+    p, q, sizes = sign_test(first, second)[tested], np.ones(len(tested)), (first + second)[tested]
+    expected = p * np.sum(sizes > _FEW_VOTES)
+    for size, count in zip(*np.unique(sizes[sizes <= _FEW_VOTES], return_counts=True), strict=True):
+        reached = np.append(0, sign_test(fewer := np.arange(size // 2 + 1), size - fewer))
+        expected += count * reached[np.searchsorted(reached, p, side="right") - 1]
+    q[tested] = false_shares(expected * min(2 * (np.sum(p > 0.5) + 1) / max(len(p), 1), 1))
+    return q
 
 
 def _least(holds: Callable[[np.ndarray], np.ndarray], most: int, shape: tuple[int, ...]) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Which cells are beyond chance, and which of those have an order. docs/rules.md gives the reasons."""
 
 from collections.abc import Mapping
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.mining.chance import LEVELS, P_VALUES, STEPS, binomial_tail, q_among, q_values, sign_test
+from dcse_dist.mining.chance import LEVELS, P_VALUES, STEPS, order_q_values, q_values, sign_test
 from dcse_dist.mining.rules import MIN_DOCUMENTS, MOST_Q
 from dcse_dist.mining.votes import FACTS, REST, Totals, counts_of, events_of
 
@@ -14,8 +15,10 @@ Counts = Mapping[str, np.ndarray]  # as `counts_of` gives them
 _SUGGESTS = 0.02  # the p-value at which the pairs that are no facts put a cell among the few likely ones
 _GO_TOGETHER = 0.01  # and at which a cell's order is tested
 _BANDS = (MIN_DOCUMENTS, 5, 10)  # of votes
+_TIERS = (30, 300)  # of bare events, by the sides of pairs that have them
 _FEWEST_ORDER_VOTES = 6  # no fewer can reach p < 0.05
-_TRUSTED_SHARE = 2 / 3
+_DATED_SHARE = 0.005  # of the pairs. News has three times that, and stories next to none.
+BY_CUES = "order judged by cues"  # among the report stage's counts, if `Order.by_text` is false
 
 
 def worth_judging(cells: pa.Table, totals: Totals) -> np.ndarray:
@@ -28,11 +31,11 @@ def worth_judging(cells: pa.Table, totals: Totals) -> np.ndarray:
     return flags
 
 
-def p_values(counts: Counts, totals: Totals, fewest: int = MIN_DOCUMENTS) -> np.ndarray:
-    """The lesser of two: for the votes in this order, and for those in either."""
+def p_values(counts: Counts, totals: Totals, fewest_either: int = _BANDS[1]) -> np.ndarray:
+    """The lesser of two: for the votes in this order, and for those in either, if there are enough."""
     own = totals.chance.p_value(counts["votes"], totals.levels(counts["x"], counts["y"]))
-    either = np.where(counts["either_votes"] >= fewest, _either_p(counts, totals), 1)
-    return np.asarray(np.minimum(np.where(counts["votes"] >= fewest, own, 1), either))
+    either = np.where(counts["either_votes"] >= fewest_either, _either_p(counts, totals), 1)
+    return np.asarray(np.minimum(np.where(counts["votes"] >= MIN_DOCUMENTS, own, 1), either))
 
 
 def _either_p(counts: Counts, totals: Totals) -> np.ndarray:
@@ -45,61 +48,67 @@ def _is_suggested(counts: Counts, totals: Totals) -> np.ndarray:
 
 
 def discover(counts: Counts, eligible: np.ndarray, classes: np.ndarray, totals: Totals) -> np.ndarray:
-    """The q-value of each candidate; 1 where it is not `eligible`. `classes` has each event's.
+    """The q-value of each candidate; 1 where it is not `eligible`. `classes` has each event's, and 0 for a bare one.
 
-    Chance makes far more flukes of some classes of events, and of few votes. So each such *stratum* is judged apart,
-    against all ways to pair its events. So are the cells that the rest of the pairs suggest, against themselves.
+    Chance makes far more flukes of some classes, of rare events, and of few votes. So each such *stratum* is judged
+    apart, against all ways to pair its events. So are the cells that the rest of the pairs suggest, against themselves.
     """
     p, q, suggested = p_values(counts, totals), np.ones(len(eligible)), _is_suggested(counts, totals)
+    classes = np.where(classes, classes + len(_TIERS), np.searchsorted(_TIERS, totals.margins[FACTS].sum(axis=0)))
     sides = np.sort([classes[counts["x"]], classes[counts["y"]]], axis=0)
     votes = np.where(p == _either_p(counts, totals), counts["either_votes"], counts["votes"])
-    bands, flukes = np.searchsorted(_BANDS, votes, side="right") - 1, [*map(totals.chance.flukes, _BANDS), 0]
-    strata = [(low, high) for high in range(classes.max(initial=0) + 1) for low in range(high + 1)]
-    for low, high in strata:
+    bands = np.searchsorted(_BANDS, votes, side="right") - 1
+    flukes, strata = [*map(totals.chance.flukes, _BANDS), 0], 1
+    for low, high in combinations_with_replacement(np.unique(classes), 2):
         ways = sum(_ways(totals, classes == x, classes == y) for x, y in {(low, high), (high, low)})
-        for band in range(len(_BANDS)):
+        for band in range(len(_BANDS) if np.any(ways) else 0):
             rows = eligible & ~suggested & (sides[0] == low) & (sides[1] == high) & (bands == band)
-            q[rows] = q_values(p[rows], ways @ (flukes[band] - flukes[band + 1]))
-    x, y, rows = counts["x"][suggested], counts["y"][suggested], eligible & suggested
-    q[rows] = q_values(p[rows], listed_ways(totals, x, y) @ flukes[0])
+            # Half as many tests, at twice the rate, are of either order.
+            q[rows] = q_values(
+                p[rows], (ways + np.roll(ways, -STEPS) / 2 * (band > 0)) @ (flukes[band] - flukes[band + 1])
+            )
+            strata += 1
+    rows = eligible & suggested
+    q[rows] = q_values(p[rows], listed_flukes(totals, counts["x"][suggested], counts["y"][suggested]))
     # Where there is nothing to find, each stratum would otherwise have a chance of its own to find something.
-    return np.asarray(np.clip(q, min(q.min(initial=1) * (len(strata) * len(_BANDS) + 1), 1), 1))
+    return np.asarray(np.clip(q, min(q.min(initial=1) * strata, 1), 1))
 
 
 def _ways(totals: Totals, x_events: np.ndarray, y_events: np.ndarray) -> np.ndarray:
-    """At each level, the number of tests among these events. Half as many, at twice the rate, are of either order."""
+    """At each level, the number of ways to pair these events."""
     often = totals.margins[FACTS] >= MIN_DOCUMENTS
     shares = (totals.shares[FACTS, side, :-1][own & often[side]] for side, own in enumerate((x_events, y_events)))
     x, y = (np.bincount(np.rint(-STEPS * np.log2(own)).astype(int), minlength=LEVELS) for own in shares)
-    ways = np.convolve(x, y)
-    return np.asarray(ways[:LEVELS] + ways[STEPS : LEVELS + STEPS] / 2)
+    return np.convolve(x, y)[:LEVELS]
 
 
-def listed_ways(totals: Totals, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """As `_ways`, for a list of cells."""
-    levels = [totals.levels(x, y), totals.levels(y, x), totals.either_levels(x, y)]
-    return np.bincount(np.concatenate(levels), minlength=LEVELS)
+def listed_flukes(totals: Totals, x: np.ndarray, y: np.ndarray, fewest_either: int = _BANDS[1]) -> np.ndarray:
+    """For `q_values`, where the tests are of these cells alone."""
+    directed, either = np.append(totals.levels(x, y), totals.levels(y, x)), totals.either_levels(x, y)
+    tests = ((directed, MIN_DOCUMENTS), (either, fewest_either))
+    return np.sum([np.bincount(own, minlength=LEVELS) @ totals.chance.flukes(fewest) for own, fewest in tests], axis=0)
 
 
 class Order(NamedTuple):
     """How the groups' votes on an order are counted."""
 
-    by_text: bool  # whether the order of telling counts, where no cue gives one
+    by_text: bool  # whether the order of telling counts even where no cue agrees with it
 
     @classmethod
-    def of(cls, counts: Counts) -> "Order":
-        """It does unless it often contradicts the cues, as in news, which tells the latest first."""
+    def of(cls, counts: Counts, dated: float) -> "Order":
+        """It does unless the corpus is like news: the cues often contradict it, or dates order many of its pairs."""
         cued, against = counts["cued"], counts["cued_against"]
         known = (sign_test(cued, against) <= MOST_Q) & (counts["told"] != counts["told_against"])
         agree = ((cued > against) == (counts["told"] > counts["told_against"]))[known]
-        return cls(bool(binomial_tail(np.sum(~agree), len(agree), 1 - _TRUSTED_SHARE) > 0.5))
+        return cls(bool(dated < _DATED_SHARE and 3 * agree.sum() >= 2 * len(agree)))
 
     def votes(self, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
         """For the order and against it. Where the cues clearly favour one order, the text cannot outvote them."""
         cued, against = counts["cued"], counts["cued_against"]
         told, told_against = counts["told"], counts["told_against"]
-        disagree = np.sign(cued - against) * np.sign(told - told_against) < 0
-        trusted = self.by_text & ~(disagree & (abs(cued - against) >= 2 * np.sqrt(cued + against)))
+        agreement = np.sign(cued - against) * np.sign(told - told_against)
+        unclear = abs(cued - against) < 2 * np.sqrt(np.maximum(cued + against, 1))
+        trusted = (agreement > 0) | self.by_text & (unclear | (agreement == 0))
         return cued + trusted * told, against + trusted * told_against
 
     def oriented(self, cells: pa.Table) -> dict[str, np.ndarray]:
@@ -118,7 +127,8 @@ class Order(NamedTuple):
         """
         votes, against = self.votes(counts)
         rows = eligible & (votes + against >= _FEWEST_ORDER_VOTES) & (_either_p(counts, totals) <= _GO_TOGETHER)
-        return np.where(votes > against, q_among(rows, sign_test(votes, against)), 1)
+        leads = (votes > against) & (sign_test(votes, against) <= MOST_Q)
+        return np.where(leads, order_q_values(rows, votes, against), 1)
 
 
 def figures(counts: Counts, totals: Totals, order: Order) -> dict[str, np.ndarray]:

@@ -54,7 +54,7 @@ class Pairs(NamedTuple):
 
     groups: np.ndarray
     facts: np.ndarray
-    cued: np.ndarray  # whether the wording gives the order
+    cued: np.ndarray  # whether a cue gives the order, or the two are told in one sentence
     x_marks: np.ndarray
     y_marks: np.ndarray
     waits: np.ndarray  # seconds; NaN for text

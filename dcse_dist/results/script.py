@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from dcse_dist.errors import InputError
+from dcse_dist.mining.discoveries import BY_CUES, Order
 from dcse_dist.mining.scripts.growth import FEWEST_EVENTS, describe, grow
 from dcse_dist.mining.scripts.links import Links
 from dcse_dist.mining.scripts.mining import links_among
@@ -43,13 +44,14 @@ def script(
     examples: int,
     log: Callable[[str], None],
 ) -> Course:
-    settings = finished_record(folder, "report").settings
+    settings = (record := finished_record(folder, "report")).settings
     if settings["pair_columns"] and settings.get("items", "sentences") == "sentences":
         raise InputError("a script follows one actor through a text, and this model was fitted on ready-made pairs")
     links, selection = Links.read(folder), Selection.read(folder, where, actor)
     event = Models(folder, vectors, log).asked(text)
     if selection:
-        links = links_among(list(timelines_in(folder, links, selection)), links.events)
+        order = Order(BY_CUES not in record.stages["report"].counts)
+        links = links_among(list(timelines_in(folder, links, selection)), links.events, order)
     seeds = _seeds(links, event)
     grown = next((one for seed in seeds if len((one := grow(links, seed)).events) >= FEWEST_EVENTS), None)
     if grown is None:
@@ -86,5 +88,6 @@ def _too_little(links: Links, event: str, seeds: Sequence[int]) -> str:
     seed = links.events.slice(seeds[0], 1).to_pylist()[0]
     return (
         f"There is too little to go on: {seed['support']:,} documents have {seed['event']}, and fewer than "
-        f"{FEWEST_EVENTS - 1} telling events go with it beyond chance. `dcse query` shows what came next."
+        f"{FEWEST_EVENTS - 1} telling events go with it beyond chance. `dcse query` shows what came next, and "
+        "a built-in model has what is usual elsewhere."
     )

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from dcse_dist.mining.discoveries import BY_CUES, Order
 from dcse_dist.mining.extractions import extraction_files
 from dcse_dist.mining.rules.mining import mine
 from dcse_dist.mining.scripts.mining import mine_scripts
@@ -57,8 +58,8 @@ def mine_stories(stories, parts=1, **given):
         sizes += len(pairs), len(events)
     for name, content in files.items():
         folder.write(name, content)
-    mine(folder, list(files), int(sizes[0]), KIND, steps := Steps(store, "report"), **given)
-    mine_scripts(folder, folder.names("events"), int(sizes[1]), KIND, steps)
+    counts = mine(folder, list(files), int(sizes[0]), KIND, steps := Steps(store, "report"), **given)
+    mine_scripts(folder, folder.names("events"), int(sizes[1]), KIND, Order(BY_CUES not in counts), steps)
     names = ("rules", "subtrees", "event_types", "script_events", "links", "forks", "scripts", "script_edges")
     return {name: pa.concat_tables(map(folder.read_table, folder.names(name))).to_pylist() for name in names}
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.mining.chance import binomial_tail, q_among, q_values
-from dcse_dist.mining.discoveries import Counts, Order, listed_ways, p_values
+from dcse_dist.mining.discoveries import Counts, Order, listed_flukes, p_values
 from dcse_dist.mining.rules import HOLDS, LACKS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, REVERSES, SEQUENCE
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.rules.subtrees import events_in, read_subtrees
@@ -37,10 +37,10 @@ class Background(NamedTuple):
 def background_verdicts(rules: pa.Table, counts: Counts, totals: Totals, order: Order) -> Mapping[str, np.ndarray]:
     """The columns `background` and `background_q` for the background's rules, whose `counts` here are given."""
     ordered, (votes, against) = np.asarray(pc.equal(rules["kind"], SEQUENCE)), order.votes(counts)
-    flukes = listed_ways(totals, counts["x"], counts["y"]) @ totals.chance.flukes(MIN_DOCUMENTS)
+    flukes = listed_flukes(totals, counts["x"], counts["y"], MIN_DOCUMENTS)
     tests = {
         REVERSES: q_among(ordered & (votes + against >= 5), binomial_tail(against, votes + against, 0.5)),
-        HOLDS: q_values(p_values(counts, totals), flukes),
+        HOLDS: q_values(p_values(counts, totals, MIN_DOCUMENTS), flukes),
         LACKS: _lacking(rules["lift_low"].to_numpy(), counts, totals),
     }
     found = [q <= MOST_Q for q in tests.values()]

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dcse_dist.mining.discoveries import Order, figures
+from dcse_dist.mining.discoveries import BY_CUES, Order, figures
 from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, LACKS, RESTATEMENT, REVERSES, STRONGEST_FIRST
 from dcse_dist.mining.rules.containment import find
 from dcse_dist.mining.rules.event_types import TYPES_FILE, Types
@@ -24,16 +24,15 @@ from dcse_dist.runtime.executor.sums import join_tables
 from dcse_dist.runtime.store.folder import arrays_bytes, grouped_parquet_bytes, parquet_bytes
 from dcse_dist.runtime.store.schemas import RULES, SIDES, SUBTREES
 
-BY_CUES = "order judged by cues alone"
 _CANDIDATES, _ASKED, _MARGINS = f"{WORK}/candidates.parquet", f"{WORK}/asked.npz", f"{WORK}/margins.npz"
 _FEWEST_SIDES = 6  # of pairs, for an event of scripts
 
 
-def judge_rules(files: RuleFiles, extracted: float, steps: Steps) -> dict[str, int]:
-    """`extracted` is the share of the pairs with an extraction."""
+def judge_rules(files: RuleFiles, extracted: float, dated: float, steps: Steps) -> dict[str, int]:
+    """`extracted` is the share of the pairs with an extraction, and `dated` of those that a date orders."""
     buckets = files.buckets
     steps.total("listing candidates", partial(_candidates, files), buckets, join_tables, partial(_ask, files))
-    look_up, judge = partial(_look_up, files), partial(_judge, files, extracted)
+    look_up, judge = partial(_look_up, files), partial(_judge, files, extracted, dated)
     judged = steps.total("judging rules", look_up, buckets + 1, join_subtrees, judge)
     steps.total("adding extractions", partial(_margins, files), buckets, np.add, _write_margins)
     rank = partial(_rank, files, Order(BY_CUES not in judged))
@@ -62,9 +61,10 @@ def _look_up(files: RuleFiles, bucket: int) -> pa.Table:
     return files.look_up(files.folder.read_arrays(_ASKED)["keys"], bucket)
 
 
-def _judge(files: RuleFiles, extracted: float, subtrees: pa.Table) -> TaskFiles:
+def _judge(files: RuleFiles, extracted: float, dated: float, subtrees: pa.Table) -> TaskFiles:
     catalogue, totals, cells = files.catalogue(), files.totals(), files.folder.read_table(_CANDIDATES)
-    judge = Judge(catalogue, files.stored("is_type"), totals, cells, subtrees, files.separator, files.is_log)
+    order = Order.of(counts_of(cells, *events_of(cells["cell"].to_numpy())), dated)
+    judge = Judge(catalogue, files.stored("is_type"), totals, cells, subtrees, files.separator, files.is_log, order)
     judged = files.with_keys(judge.verdicts(files.folder.read_table(BACKGROUND)))
     attested, shown = judged.filter(pc.field("strength") > 0), judged.filter(pc.field("x_phrase").is_valid())
     keys = [key for side in SIDES for key in attested[f"{side}_key"].to_pylist()]
@@ -87,7 +87,7 @@ def _judge(files: RuleFiles, extracted: float, subtrees: pa.Table) -> TaskFiles:
     verdicts = judged["background"].to_pylist()
     names = {HOLDS: "that hold", LACKS: "that the corpus lacks", REVERSES: "that the corpus reverses"}
     counts |= {f"background rules {name}": verdicts.count(key) for key, name in names.items() if key in verdicts}
-    return TaskFiles(written, counts | ({} if judge.order.by_text else {BY_CUES: 1}))
+    return TaskFiles(written, counts | ({} if order.by_text else {BY_CUES: 1}))
 
 
 def _margins(files: RuleFiles, bucket: int) -> np.ndarray:

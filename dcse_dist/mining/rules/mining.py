@@ -65,9 +65,9 @@ def mine(
     steps.total("listing subtrees", job.own_catalogue, buckets + 1, Catalogue.merged, _write_catalogue)
     steps.total("proposals", partial(job.sieve, pairs), -(-buckets // _SIEVE_BUCKETS), np.bitwise_or, job.write_sieve)
     steps.total("counting subtrees", job.count_subtrees, searches, Totals.added, partial(job.write_totals, extracted))
-    steps.each("searching the pairs", job.search_pairs, searches, [job.exchange("hits")])
+    dated = steps.each("searching the pairs", job.search_pairs, searches, [job.exchange("hits")]).get("dated", 0)
     steps.each("counting rules", job.count, buckets)
-    counts = judge_rules(job, extracted, steps)
+    counts = judge_rules(job, extracted, dated / pairs, steps)
     steps.each("labelling events", job.label, len(sources["events"]))
     return counts
 
@@ -140,13 +140,14 @@ class _Tasks(RuleFiles):
 
     def search_pairs(self, task: int) -> TaskFiles:
         sought, types = self.folder.read_arrays(SIEVE), [self.stored(name) for name in ("is_type", "is_partner")]
-        keys, merges, found = sought["keys"], self.merges(), [no_hits()]
+        keys, merges, found, dated = sought["keys"], self.merges(), [no_hits()], 0
         for pairs in self._pairs(task, support.PAIR_COLUMNS):
             found += support.find_hits(pairs, keys, types, Sieve(sought["bits"]), merges, self.is_text)
+            dated += len(pairs.select(["cue"]).filter(pc.field("cue") == "date"))
         hits = pa.concat_tables(found)
         x, y = events_of(hits["cell"].to_numpy())
         files = self.exchange("hits").send(task, hits, either_way(rule_keys(keys[x], keys[y])))
-        return TaskFiles(files)
+        return TaskFiles(files, {"dated": dated})
 
     def count(self, bucket: int) -> TaskFiles:
         totals, background = self.totals(), self.folder.read_table(BACKGROUND)

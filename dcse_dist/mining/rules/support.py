@@ -19,7 +19,7 @@ from dcse_dist.runtime.store.schemas import SIDES
 
 _TREE = ("event_id", "parents", "labels", "attached")
 MARGIN_COLUMNS = ["group_id", *(f"{side}_{name}" for side in SIDES for name in (*_TREE, "status", "links"))]
-PAIR_COLUMNS = [*MARGIN_COLUMNS, "x_text", "y_text", "cue", "wait"]
+PAIR_COLUMNS = [*MARGIN_COLUMNS, "x_text", "y_text", "x_sentence", "y_sentence", "cue", "wait"]
 _MOST_CELLS = 2**20  # made at a time
 
 
@@ -69,8 +69,14 @@ def find_hits(
     """Of each of `types[0]` with each of `types[1]`, and of what the sieve lets through. Only text may be a copy."""
     contents = Contents.of(pairs, known, merges, (*_TREE, "text"))
     marks = copy_marks(contents.events["text"], is_text)
-    cued = np.asarray(pc.not_equal(pairs["cue"], TEXT).fill_null(False))
-    facts = Pairs(from_hex(pairs["group_id"]), are_facts(pairs), cued, *marks[contents.sides], pairs["wait"].to_numpy())
+    cued = pc.or_(pc.not_equal(pairs["cue"], TEXT), pc.equal(pairs["x_sentence"], pairs["y_sentence"]))
+    facts = Pairs(
+        from_hex(pairs["group_id"]),
+        are_facts(pairs),
+        np.asarray(cued.fill_null(False)),
+        *marks[contents.sides],
+        pairs["wait"].to_numpy(),
+    )
     rows, x_numbers = contents.of_side(0)
     starts, stops = (contents.offsets[contents.sides[1] + end][rows] for end in (0, 1))
     cuts = np.flatnonzero(changes(np.cumsum(stops - starts) // _MOST_CELLS))

@@ -24,6 +24,8 @@ from dcse_dist.runtime.store.schemas import RULES, SIDES
 _BARE, _TYPE, _OTHER = range(3)  # classes of subtrees, whose rules are judged apart
 _DISCOUNTS = {SEQUENCE: 1.0, EITHER_ORDER: 0.7, RESTATEMENT: 0.4}
 _OBJECTS_DISCOUNT = 0.7  # things are objects all their lives, so any two such events go together somewhat
+_OF_HEARSAY = 0.25  # the power of the share of a rule's support that is facts and no copies
+_LARGE = (300_000, 600_000)  # pairs. Beyond each, a rule needs one more group: rarer ones seldom recur in other text.
 _WORD_P, _MOSTLY = 0.05, 0.8
 _MOST_WORDS = 2  # beside the verbs, unless they are of event types. A rule with more is mostly one retold sentence.
 _KEYS = ["x", "y"]  # the two subtrees' places in the catalogue
@@ -45,10 +47,7 @@ class Judge:
     subtrees: pa.Table  # of their events
     separator: str
     is_log: bool
-
-    @cached_property
-    def order(self) -> Order:
-        return Order.of(counts_of(self.cells, *events_of(self.cells["cell"].to_numpy())))
+    order: Order
 
     def verdicts(self, background: pa.Table) -> pa.Table:
         """As `VERDICTS`, for the attested rules, the background's that have a verdict, and the other candidates."""
@@ -63,6 +62,7 @@ class Judge:
         kinds = np.where(self._each(counts, lambda x, y: x.restates(y) or x.echoes(y)), RESTATEMENT, kinds)
         weights = np.where(self._each(counts, lambda x, y: x.slot == y.slot == OBJECT), _OBJECTS_DISCOUNT, 1)
         weights *= np.array([_DISCOUNTS[kind] for kind in kinds])
+        weights *= (counts["n_happened"] / np.maximum(counts["support"], 1)) ** _OF_HEARSAY
         strengths = attested * weights * np.log(np.maximum(figures(counts, self.totals, self.order)["lift_low"], 1))
         columns = {name: rules[name] for name in rules.column_names}
         columns |= {"q_value": q, "order_q": order_q, "kind": kinds, "strength": strengths}
@@ -89,7 +89,8 @@ class Judge:
         eligible = differ & concise & (counts["n_happened"] >= MIN_DOCUMENTS)
         eligible &= figures(counts, self.totals, self.order)["lift_low"] > 1
         classes = np.where(self.catalogue.is_bare, _BARE, np.where(self.is_type, _TYPE, _OTHER))
-        q = np.where(telling, discover(counts, eligible, classes, self.totals), 1)
+        fewest = MIN_DOCUMENTS + np.searchsorted(_LARGE, self.totals.groups["count"].to_numpy().sum())
+        q = np.where(telling & (counts["support"] >= fewest), discover(counts, eligible, classes, self.totals), 1)
         # "X fall -> X die" is only a fragment if nearly all its cases are of "X fall ill -> X die".
         explains = ((q <= MOST_Q) | concise & ~differ)[rows] & (longer["n_happened"] >= _MOSTLY * shorter["n_happened"])
         q[np.isin(self.cells["cell"], cells_of(shorter["x"], shorter["y"])[explains])] = 1

@@ -33,7 +33,7 @@ class Links:
     forks: pa.Table = field(default_factory=FORKS.empty_table)
 
     @classmethod
-    def of(cls, events: pa.Table, cells: pa.Table, totals: Totals) -> "Links":
+    def of(cls, events: pa.Table, cells: pa.Table, totals: Totals, order: Order) -> "Links":
         """`cells` are the candidates, and each event's own. A link is tested as a rule is."""
         cells, numbers = cells.sort_by("cell"), np.arange(len(events))
         events = events.set_column(
@@ -41,7 +41,7 @@ class Links:
         )
         cells = cells.filter(np.not_equal(*events_of(cells["cell"].to_numpy())))
         bare = [not meaning.verb or not meaning.is_detailed for meaning in meanings(events).values()]
-        order = Order.of(plain := counts_of(cells, *events_of(cells["cell"].to_numpy())))
+        plain = counts_of(cells, *events_of(cells["cell"].to_numpy()))
         counts, levels = order.oriented(cells), totals.either_levels(plain["x"], plain["y"])
         lift, least_lift, _ = totals.chance.lifts(counts["either_votes"], levels)
         eligible = (counts["either_happened"] >= MIN_DOCUMENTS) & (lift > 1)

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 import pyarrow as pa
 
-from dcse_dist.mining.discoveries import worth_judging
+from dcse_dist.mining.discoveries import Order, worth_judging
 from dcse_dist.mining.scripts.forks import count_sequels, find_forks, sequels
 from dcse_dist.mining.scripts.growth import describe, main_scripts
 from dcse_dist.mining.scripts.links import FORKS_FILE, Links
@@ -28,23 +28,25 @@ BUCKET_EVENTS = 150_000
 _TOTALS = f"{WORK}/totals.npz"
 
 
-def mine_scripts(folder: Folder, files: Sequence[str], events: int, kind: Kind, steps: Steps) -> dict[str, int]:
+def mine_scripts(
+    folder: Folder, files: Sequence[str], events: int, kind: Kind, order: Order, steps: Steps
+) -> dict[str, int]:
     """`files` are those of events/, with that many `events` of actors. Returns counts for users."""
     if not events:
         return dict(steps.each("finding scripts", _none, 1))
     buckets = bucket_count(events, BUCKET_EVENTS)
     own = shares(sorted(files), buckets)
-    job = _Tasks(folder, kind, own, Exchange(folder, f"{WORK}/hits", len(own), buckets))
+    job = _Tasks(folder, kind, order, own, Exchange(folder, f"{WORK}/hits", len(own), buckets))
     steps.each("finding neighbours", job.search, len(own), [job.hits])
     steps.total("adding neighbours", job.totals, len(own), Totals.added, _write_totals)
     steps.total("judging links", job.candidates, buckets, _joined, job.judge)
     return dict(steps.total("finding scripts", job.sequels, len(own), _added, job.find))
 
 
-def links_among(parts: Sequence[Timelines], events: pa.Table) -> Links:
+def links_among(parts: Sequence[Timelines], events: pa.Table, order: Order) -> Links:
     """The same steps in this process, for a part of a corpus. `events` are the whole corpus's."""
     totals = reduce(Totals.added, (part.totals() for part in parts))
-    links = Links.of(events, _candidates([part.hits() for part in parts], totals), totals)
+    links = Links.of(events, _candidates([part.hits() for part in parts], totals), totals, order)
     return replace(links, forks=find_forks(links, add_counts(count_sequels(part, sequels(links)) for part in parts)))
 
 
@@ -83,6 +85,7 @@ class _Tasks:
 
     folder: Folder
     kind: Kind
+    order: Order
     shares: Sequence[Sequence[str]]  # the files of events/, a share a task
     hits: Exchange
 
@@ -103,7 +106,9 @@ class _Tasks:
         return _candidates(self.hits.receive(bucket), Totals.read(self.folder.read_arrays(_TOTALS)))
 
     def judge(self, cells: pa.Table) -> TaskFiles:
-        links = Links.of(self.folder.read_table(REPERTOIRE), cells, Totals.read(self.folder.read_arrays(_TOTALS)))
+        links = Links.of(
+            self.folder.read_table(REPERTOIRE), cells, Totals.read(self.folder.read_arrays(_TOTALS)), self.order
+        )
         return TaskFiles({name: file for name, file in links.files().items() if name != FORKS_FILE})
 
     def sequels(self, task: int) -> pa.Table:

@@ -47,10 +47,9 @@ class Timelines:
 
     def only(self, chosen: np.ndarray) -> "Timelines":
         """The events of other actors are then near to none."""
-        return replace(
-            self,
-            events=self.events.set_column(_COLUMNS.index("step"), "step", [np.where(chosen, self.events["step"], 0)]),
-        )
+        steps = [np.where(chosen, self.events["step"], 0)]
+        events = self.events.set_column(_COLUMNS.index("step"), "step", steps)
+        return replace(self, events=events, numbers=np.where(chosen, self.numbers, -1))
 
     @cached_property
     def near(self) -> tuple[np.ndarray, np.ndarray]:
@@ -85,13 +84,13 @@ class Timelines:
         """An event's cell with itself counts the groups that have it."""
         (x, y), ids = self.near, from_hex(self.events["event_id"])
         marks = copy_marks(self.folder.read_table(self.name, ["text"])["text"], self.kind.is_text)
-        cued = np.zeros(len(x), bool)
+        cued = np.equal(*self.events["sentence"].to_numpy()[np.stack(self.near)])
         if self.kind.is_text:
             pairs = self.folder.read_table(
                 self.name.replace("events/", "pairs/", 1), ["x_event_id", "y_event_id", "cue"]
             )
             pairs = pairs.filter(pc.field("cue") != TEXT)
-            cued = np.isin(mix(ids[x], ids[y]), mix(from_hex(pairs["x_event_id"]), from_hex(pairs["y_event_id"])))
+            cued |= np.isin(mix(ids[x], ids[y]), mix(from_hex(pairs["x_event_id"]), from_hex(pairs["y_event_id"])))
         groups, facts = from_hex(self.events["group_id"]), self.happened[x] & self.happened[y]
         near = Pairs(groups[x], facts, cued, marks[x], marks[y], np.full(len(x), np.nan)).hits(*self.links)
         rows, numbers, flags = np.nonzero(self.numbers >= 0)[1], self.numbers[self.numbers >= 0], self.happened

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from dcse_dist.mining.discoveries import BY_CUES, Order
 from dcse_dist.mining.merging import MERGES_FILE, Merges
 from dcse_dist.mining.rules.background import Background
 from dcse_dist.mining.rules.event_types import TYPES_FILE
@@ -18,6 +19,7 @@ from dcse_dist.results.merges import read_merges
 from dcse_dist.results.reading import finished_record
 from dcse_dist.results.report.page import render_report
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
+from dcse_dist.runtime.store.claims import claimed, remove_claimed
 from dcse_dist.runtime.store.folder import Folder, parquet_bytes
 from dcse_dist.runtime.store.ids import fingerprint
 from dcse_dist.runtime.store.partitions import Output, Receipt
@@ -64,14 +66,16 @@ def _run(context: StageContext) -> Outcome:
     folder, kind = context.store.folder, kind_of(settings.items)
     files = [file for receipt in (*paired.receipts, *evaluated.receipts) for file in receipt.files]
     pairs, events = ([file for file in files if file.startswith(table)] for table in ("pairs/", "events/"))
-    if not settings.merge:
-        folder.remove_file(MERGES_FILE)  # an earlier run's, which the tasks would take for this one's
+    if not settings.merge:  # the tasks would take an earlier run's table for this one's
+        remove_claimed(folder, "report", {MERGES_FILE}.intersection(claimed(folder, "report")))
     counts = mine(folder, files, paired.counts["pairs"], kind, steps, _background(settings), _merges(settings))
     if absent := Merges.read(folder).absent():
         context.log(f"Warning: no event has these labels of {settings.merge}: {', '.join(absent)}")
     runs = shares(pairs, -(-len(pairs) // FILES_A_MATCH))
     steps.each("matching rules", partial(_match, folder, kind.separator, runs), len(runs))
-    counts |= scripts.mine_scripts(folder, events, paired.counts.get("events", 0), kind, steps)
+    counts |= scripts.mine_scripts(
+        folder, events, paired.counts.get("events", 0), kind, Order(BY_CUES not in counts), steps
+    )
     return Outcome([*steps.receipts, _page(context, Outcome(steps.receipts, counts))], counts)
 
 
@@ -108,7 +112,7 @@ STAGE = Stage(
         *(TYPES_FILE, MERGES_FILE, "report.html", f"{WORK}/", f"{scripts.WORK}/"),
     ),
     settings=(),
-    revisions={"rules": 8, "scripts": 4},
+    revisions={"rules": 9, "scripts": 5},
     function=_run,
     headline="attested rules",
     models=_models,
