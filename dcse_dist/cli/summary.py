@@ -6,7 +6,7 @@ import textwrap
 from dcse_dist.cli.terminal import printable
 from dcse_dist.corpus.cleaning import how_cleaned
 from dcse_dist.corpus.groups.find import how_grouped
-from dcse_dist.mining.rules import EITHER_ORDER, MIN_DOCUMENTS
+from dcse_dist.mining.rules import MIN_DOCUMENTS, SEQUENCE
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.pipeline.stages.stage import all_stages
 from dcse_dist.results.reading import documents_of, fold, verdicts
@@ -14,7 +14,7 @@ from dcse_dist.results.report.trust import unit_of_evidence
 from dcse_dist.runtime.progress import duration
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.record import load_record
-from dcse_dist.runtime.store.schemas import NEGATIVES
+from dcse_dist.runtime.store.schemas import NEGATIVES, SIDES
 
 
 def print_summary(folder: Folder) -> None:
@@ -41,12 +41,13 @@ def print_rules(folder: Folder, top: int = 15) -> None:
     if not rules:
         print(f"No rule stands out in {MIN_DOCUMENTS} or more documents: that takes more text. See extractions/.\n")
         return
-    width = max(len(rule["x_event"]) for rule in rules)
-    print("Top rules, with the number of documents that attest them")
-    for rule in rules:
-        x, y, note = printable(rule["x_event"]), printable(rule["y_event"]), "  (either order)"
+    texts = [[printable(rule[f"{side}_phrase"] or rule[f"{side}_event"]) for side in SIDES] for rule in rules]
+    width = max(len(x) for x, _ in texts)
+    print('Top rules, with the number of documents that attest them. "&" joins events whose order is not shown.')
+    for rule, (x, y) in zip(rules, texts, strict=True):
+        count, joint = rule["n_happened"] or documents_of(rule), "->" if rule["kind"] == SEQUENCE else " &"
         wait = f", after {duration(rule['wait'])}" if rule["wait"] else ""
-        print(f"  {documents_of(rule):>6,}  {x:<{width}} -> {y}{wait}{note * (rule['kind'] == EITHER_ORDER)}")
+        print(f"  {count:>6,}  {x:<{width}} {joint} {y}{wait}")
     print()
 
 
