@@ -1,6 +1,6 @@
 # One image for the coordinator, the scheduler and the workers. From the repository's root:
 #
-#     docker build --file cluster/Dockerfile --tag dcse-dist:0.2.0 .
+#     docker build --file cluster/Dockerfile --tag dcse-dist:0.3.0 .
 FROM python:3.11-slim
 
 COPY pyproject.toml constraints.txt README.md LICENSE /source/

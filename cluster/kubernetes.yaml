@@ -25,7 +25,7 @@ spec:
           secret: {secretName: dcse-tls, defaultMode: 0440}
       containers:
         - name: job
-          image: &image dcse-dist:0.2.0
+          image: &image dcse-dist:0.3.0
           command: [dcse, run, /data/corpus, -o, /data/run, --scheduler, "tls://dcse-scheduler:8786", --timeout, "1800"]
           env: &env
             - {name: DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION, value: "True"}
