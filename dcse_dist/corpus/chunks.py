@@ -38,7 +38,7 @@ KEYS = pa.schema(dict.fromkeys(KEY_COLUMNS, pa.uint64()) | dict.fromkeys(NAME_CO
 
 
 @dataclass(frozen=True)
-class Scan:
+class ScanTask:
     store: Store
     recipe: Recipe
     bundle: Bundle
@@ -54,7 +54,7 @@ def keys_file(key: str) -> str:
     return f"work/read/{key}-keys.parquet"
 
 
-def scan(task: Scan) -> Receipt:
+def scan(task: ScanTask) -> Receipt:
     """The receipt's note `chunks` has each chunk's name, documents, characters, and whether it needs a parser.
 
     `used` counts the records behind the documents, as rejected ones are counted, and `warning` is the first warning.
@@ -63,7 +63,7 @@ def scan(task: Scan) -> Receipt:
     return task.store.ensure(f"read/{task.bundle.key}", recipe, lambda output: _scan(task, output))
 
 
-def _scan(task: Scan, output: Output) -> None:
+def _scan(task: ScanTask, output: Output) -> None:
     chunks = output.notes["chunks"] = []
     keys: list[np.ndarray] = [np.zeros((0, len(KEYS)), np.uint64)]
     documents: list[Document] = []

@@ -63,3 +63,6 @@ class Skipped:
     """A sound record, or a whole file, that the settings leave out. It is counted under `reason`."""
 
     reason: str
+
+
+Item = Document | Rejected | Skipped  # what a reader yields

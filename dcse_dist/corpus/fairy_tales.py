@@ -10,6 +10,7 @@ import urllib3
 
 from dcse_dist.corpus.prose.gutenberg import book_body, split_stories
 from dcse_dist.errors import DcseError, InputError
+from dcse_dist.runtime.store.atomic import write_whole
 from dcse_dist.version import __version__
 
 # The main site is for people only, and blocks programs. Its robot policy sends them to the mirrors.
@@ -65,8 +66,7 @@ def fetch_fairy_tales(
             record = {"id": f"{colour}-{index:02}", "book": colour, "title": title, "text": text}
             lines.append(json.dumps(record, ensure_ascii=False) + "\n")
     target = folder / "stories.jsonl"
-    (kept / target.name).write_text("".join(lines), "utf-8")
-    (kept / target.name).replace(target)
+    write_whole(str(target), "".join(lines).encode())
     return target, len(lines)
 
 

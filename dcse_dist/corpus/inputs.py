@@ -34,14 +34,10 @@ class Bundle:
 
 
 def identify_inputs(inputs: Sequence[str], known: Sequence[Mapping[str, Any]], run: Folder) -> list[InputFile]:
-    for location in inputs:
-        if "://" in location:
-            open_location(location)
     paths = [path for path in find_files(inputs) if not path.startswith(run.location + "/")]
-    checksums = {(file["path"], file["stamp"]): file["checksum"] for file in known}
-
     if not paths:
         raise InputError(f"the inputs lie inside the run folder {run.location}: give another folder with -o")
+    checksums = {(file["path"], file["stamp"]): file["checksum"] for file in known}
     with ThreadPoolExecutor(8) as pool:
         return list(pool.map(partial(identify, checksums=checksums), paths))
 

@@ -1,32 +1,38 @@
 """Read a file of any supported format."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import IO
 
 from dcse_dist.corpus.archives import is_archive, read_members
+from dcse_dist.corpus.confined import confined
 from dcse_dist.corpus.dates import iso_date
-from dcse_dist.corpus.document import WHOLE_FILE, Document, Rejected, Skipped, Unreadable
+from dcse_dist.corpus.document import WHOLE_FILE, Document, Item, Rejected, Skipped, Unreadable
 from dcse_dist.corpus.files import shown_path, without_query
 from dcse_dist.corpus.formats import TABLE_FORMATS, Format, detect_format, is_documentation
 from dcse_dist.corpus.limits import UnreadableFile
 from dcse_dist.corpus.metadata import as_metadata, encodable, partition_fields
 from dcse_dist.corpus.parsed.conllu import read_conllu
 from dcse_dist.corpus.parsed.corenlp_xml import read_annotated_gigaword, read_corenlp_xml
+from dcse_dist.corpus.prose.epub import load_epub
+from dcse_dist.corpus.prose.extract import Extract
 from dcse_dist.corpus.prose.gigaword import read_gigaword
 from dcse_dist.corpus.prose.mail import read_mail
+from dcse_dist.corpus.prose.pdf import load_pdf
 from dcse_dist.corpus.prose.plain_text import read_plain_text
-from dcse_dist.corpus.prose.read import read_prose
+from dcse_dist.corpus.prose.web import web_article
 from dcse_dist.corpus.prose.wiki import read_wiki
-from dcse_dist.corpus.records import Clean, matching_columns
+from dcse_dist.corpus.prose.word import load_word
+from dcse_dist.corpus.prose.xml import xml_texts
+from dcse_dist.corpus.records import CellCleaner, matching_columns
 from dcse_dist.corpus.streams import Source, open_file
 from dcse_dist.corpus.tables.read import read_table
 from dcse_dist.errors import InputError
 
 REVISION = 4  # raise it when the same file gives other documents
 
-Item = Document | Rejected | Skipped
+_LOADERS = {Format.PDF: (load_pdf, "PDF"), Format.WORD: (load_word, "Word file"), Format.EPUB: (load_epub, "EPUB")}
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class ReadOptions:
     text_column: str | None = None  # "text" unless given
     pair_columns: tuple[str, str] | None = None
     separator: str | None = None  # the line that ends a document inside a text file
-    clean: Clean = None  # for the cells of `pair_columns`
+    clean: CellCleaner | None = None  # for the cells of `pair_columns`
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -57,6 +63,7 @@ def read_opened(path: str, file: IO[bytes], options: ReadOptions) -> Iterator[It
 
 
 def _accounted(items: Iterator[Item]) -> Iterator[Item]:
+    """The items of a file, and one more if it has none or cannot be read to its end."""
     item, last = None, None
     try:
         for item in items:
@@ -71,7 +78,7 @@ def _accounted(items: Iterator[Item]) -> Iterator[Item]:
 def _read_archive(path: str, file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
     for name, content in read_members(path, file):
         if isinstance(content, Rejected | Skipped):
-            items: Iterator[Item] = iter([content])
+            items: Iterable[Item] = [content]
         else:
             items = _accounted(_read(f"{path}/{name}", content, options, is_member=True))
         for item in items:
@@ -99,10 +106,10 @@ def _read(path: str, file: IO[bytes], options: ReadOptions, is_member: bool = Fa
         yield Skipped("empty document") if isinstance(item, Document) and not item.text else item
 
 
-def _read_format(source: Source, kind: Format, options: ReadOptions) -> Iterator[Item]:
+def _read_format(source: Source, kind: Format, options: ReadOptions) -> Iterable[Item]:
     if kind is Format.EMPTY:
         source.raise_if_damaged()
-        return iter([Skipped("empty file")])
+        return [Skipped("empty file")]
     if kind in TABLE_FORMATS:
         return read_table(source, kind, options.columns, options.clean)
     if options.pair_columns:
@@ -110,13 +117,26 @@ def _read_format(source: Source, kind: Format, options: ReadOptions) -> Iterator
             f"{source.path}: --pair-columns needs a table (CSV, TSV, JSON Lines, Parquet, Arrow or xlsx) with the "
             f'columns "{options.pair_columns[0]}" and "{options.pair_columns[1]}", but this is {kind.value}'
         )
-    if kind is Format.GIGAWORD:
-        return read_gigaword(source, options.doc_types)
-    if kind is Format.ANNOTATED_GIGAWORD:
-        return read_annotated_gigaword(source, options.doc_types)
-    if kind in (Format.TEXT, Format.SUBTITLES, Format.MARKDOWN):
-        return read_plain_text(source, kind, options.separator)
-    if kind in (Format.MAIL, Format.MAILBOX):
-        return read_mail(source, kind is Format.MAILBOX)
-    readers = {Format.CORENLP_XML: read_corenlp_xml, Format.CONLLU: read_conllu, Format.WIKI: read_wiki}
-    return readers[kind](source) if kind in readers else read_prose(source, kind)
+    match kind:
+        case Format.GIGAWORD:
+            return read_gigaword(source, options.doc_types)
+        case Format.ANNOTATED_GIGAWORD:
+            return read_annotated_gigaword(source, options.doc_types)
+        case Format.CORENLP_XML:
+            return read_corenlp_xml(source)
+        case Format.CONLLU:
+            return read_conllu(source)
+        case Format.WIKI:
+            return read_wiki(source)
+        case Format.MAIL | Format.MAILBOX:
+            return read_mail(source, kind is Format.MAILBOX)
+        case Format.HTML:
+            return [web_article(source.text("split it, or give its text")).document()]
+        case Format.XML:
+            return map(Extract.document, xml_texts(source.text("split it, or give its text")))
+        case Format.PDF | Format.WORD | Format.EPUB:
+            load, thing = _LOADERS[kind]
+            with source.on_disk() as path:
+                return [confined(load, path, thing, "split it, or save it as text").document()]
+        case _:  # text, subtitles or Markdown
+            return read_plain_text(source, kind, options.separator)

@@ -10,7 +10,7 @@ from dcse_dist.corpus.cleaning import clean_paragraph
 from dcse_dist.corpus.limits import MAX_RECORD, BadRecord, too_long
 from dcse_dist.errors import InputError
 
-Clean = Callable[[Any], str] | None  # writes a cell that is not text, such as a set, as one line; raises BadRecord
+CellCleaner = Callable[[Any], str]  # writes a cell that is not text, such as a set, as one line; raises BadRecord
 _FIXES = (
     "Name the column with --text-column, or those of ready-made pairs with --pair-columns. A log needs --items log.",
     "Name the two columns with --pair-columns LEFT,RIGHT.",
@@ -55,14 +55,14 @@ class Row:
             raise BadRecord(f'"{column}" is not text but {type(value).__name__}')
         return value or ""
 
-    def pair(self, columns: Sequence[str], clean: Clean = None) -> tuple[str, str]:
+    def pair(self, columns: Sequence[str], clean: CellCleaner | None = None) -> tuple[str, str]:
         """The two sides, cleaned, each on one line."""
         x, y = (self._item(column, clean) if clean else clean_paragraph(self.text(column)) for column in columns)
         if not x or not y:
             raise BadRecord(f'"{columns[1] if x else columns[0]}" is empty')
         return x, y
 
-    def _item(self, column: str, clean: Callable[[Any], str]) -> str:
+    def _item(self, column: str, clean: CellCleaner) -> str:
         value = self._value(column)
         try:
             return "" if value is None else clean(value)
@@ -105,13 +105,8 @@ def check_columns(path: str, location: str, names: Sequence[str], wanted: Sequen
     return [matching_columns(names, column)[0] for column in columns]
 
 
-def may_name(text: str, column: str) -> bool:
-    """False if no part of `text` can match the column."""
-    return "|" in column or _folded(column.partition(",")[0]) in _fold.__wrapped__(text)
-
-
 def _folded(name: str) -> str:
-    return _fold(name[:200])
+    return _fold(name[:200])  # cut first, so that the cache stays small
 
 
 @lru_cache(maxsize=4096)

@@ -118,7 +118,7 @@ class Source:
         return block
 
 
-class _Stored(io.RawIOBase):
+class _StorageReader(io.RawIOBase):
     """A file whose storage fails with a DcseError, which no reader takes for damage."""
 
     def __init__(self, path: str, file: IO[bytes]) -> None:
@@ -145,7 +145,7 @@ def open_file(path: str) -> Iterator[IO[bytes]]:
     """A web server need not serve parts of a file, so its file is copied to this machine."""
     with open_input(path) as file:
         if not is_web(path):
-            yield io.BufferedReader(_Stored(path, file))
+            yield io.BufferedReader(_StorageReader(path, file))
             return
         with TemporaryFile() as copy:
             with storage_errors("download", path):

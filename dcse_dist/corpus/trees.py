@@ -14,10 +14,6 @@ from dcse_dist.corpus.limits import MAX_SENTENCE_WORDS, BadRecord
 _PENN_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
 
-class NotAParse(BadRecord):
-    """The sentence has words but no dependencies."""
-
-
 @dataclass
 class Token:
     word: str
@@ -61,9 +57,8 @@ def build_sentence(tokens: Sequence[Token], paragraph: int = 0) -> Sentence:
     words = [_clean_word(token.word) for token in tokens]
     deprels = [_label(token.deprel) or "dep" for token in tokens]
     governors = {head for word, head in enumerate(heads) if head != word}
-    for top in hang_from_root(
-        heads, lambda top: (tokens[top].head == -1, top in governors, _is_word(tokens[top].word))
-    ):
+    loose = hang_from_root(heads, lambda top: (tokens[top].head == -1, top in governors, _is_word(tokens[top].word)))
+    for top in loose:
         deprels[top] = "root" if heads[top] < 0 else "dep" if _is_word(words[top]) else "punct"
     spaces = [
         token.offsets[1] != after.offsets[0] if token.offsets and after.offsets else token.space
@@ -154,13 +149,9 @@ def _is_word(word: str) -> bool:
 
 
 def _label(label: str) -> str:
-    return label if label.isascii() else label.encode("utf-8", "ignore").decode()
+    return label.encode("utf-8", "ignore").decode()
 
 
+@lru_cache(maxsize=2**16)
 def _clean_word(word: str) -> str:
-    return word if word.isascii() and word.isalnum() else _clean_unusual_word(word)
-
-
-@lru_cache(maxsize=4096)
-def _clean_unusual_word(word: str) -> str:
     return _PENN_ESCAPES.get(word.upper()) or clean_paragraph(word.replace("\\/", "/")) or "_"

@@ -23,7 +23,7 @@ from dcse_dist.corpus.read import read_file
 from dcse_dist.corpus.sampling import sample_inputs
 from dcse_dist.errors import InputError
 from dcse_dist.parsing.models import ParserOptions, model_identity
-from dcse_dist.pipeline.plan import Step
+from dcse_dist.pipeline.plan import StagePlan
 from dcse_dist.pipeline.prepare import Prepared
 from dcse_dist.pipeline.run import default_workers, run_stages
 from dcse_dist.pipeline.stages import parse
@@ -55,7 +55,7 @@ class Estimate:
     worker_memory: float
 
 
-def estimate(prepared: Prepared, steps: list[Step]) -> Estimate | None:
+def estimate(prepared: Prepared, steps: list[StagePlan]) -> Estimate | None:
     """None if there is nothing to do. A stage that is partly done counts in full."""
     settings, wanted = prepared.settings, prepared.wanted(steps)
     if not any(step.has_work for step in wanted):

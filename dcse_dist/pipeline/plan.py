@@ -15,7 +15,9 @@ _ADDED, _LOST = "added files", "lost files"
 
 
 @dataclass(frozen=True)
-class Step:
+class StagePlan:
+    """A step of the plan: what becomes of one stage."""
+
     stage: Stage
     recipe: Recipe
     action: str  # "run", "resume", "keep", "reuse", "update" (some partitions) or "redo"
@@ -36,20 +38,18 @@ def make_plan(
     record: RunRecord,
     settings: Settings,
     files: Sequence[InputFile],
-    donor: RunRecord | None = None,
-    revisions: Mapping[str, int] | None = None,
-    stages: Sequence[Stage] | None = None,
-) -> list[Step]:
+    stages: Sequence[Stage],
+    donor: RunRecord | None,
+    revisions: Mapping[str, int],
+) -> list[StagePlan]:
     """`revisions` stand in for today's, where the donor's documents are taken as they were read."""
-    offered = make_plan(donor, settings, files, None, revisions) if donor else None
-    steps: dict[str, Step] = {}
-    for number, stage in enumerate(stages or all_stages()):
+    offered = make_plan(donor, settings, files, all_stages(), None, revisions) if donor else None
+    steps: dict[str, StagePlan] = {}
+    for number, stage in enumerate(stages):
         earlier = record.stages.get(stage.name)
         inputs = {name: steps[name].recipe.fingerprint for name in stage.reads}
         recipe = _recipe(stage, settings, inputs or {"files": fingerprint([file.checksum for file in files])}, earlier)
-        recipe = replace(
-            recipe, revisions={name: (revisions or {}).get(name, n) for name, n in stage.revisions.items()}
-        )
+        recipe = replace(recipe, revisions={name: revisions.get(name, own) for name, own in stage.revisions.items()})
         if earlier is None:
             steps[stage.name] = _first_step(stage, recipe, offered[number] if offered else None)
             continue
@@ -61,14 +61,14 @@ def make_plan(
         if causes := tuple(dict.fromkeys(own + inherited or changes * earlier.finished)):
             steps[stage.name] = _outdated_step(stage, recipe, earlier, own, causes)
         elif not stage.reads and [file["path"] for file in record.inputs] != [file.path for file in files]:
-            steps[stage.name] = Step(stage, recipe, "update", "the input files have moved")
+            steps[stage.name] = StagePlan(stage, recipe, "update", "the input files have moved")
         else:
             state = ("keep", "finished") if earlier.finished else ("resume", "not finished")
-            steps[stage.name] = Step(stage, recipe, *state)
+            steps[stage.name] = StagePlan(stage, recipe, *state)
     return list(steps.values())
 
 
-def is_only_upgrade(record: RunRecord, steps: Sequence[Step]) -> bool:
+def is_only_upgrade(record: RunRecord, steps: Sequence[StagePlan]) -> bool:
     """Whether an earlier version has finished these steps, and nothing but the code has changed since."""
     kinds = {cause.kind for step in steps for cause in step.causes}
     return kinds == {"revision"} and all(record.is_finished(step.stage.name) for step in steps)
@@ -95,31 +95,31 @@ def _recipe(stage: Stage, settings: Settings, inputs: Mapping[str, str], earlier
     return replace(recipe, models={name: here.get(name, used[name]) for name in used if same or name in here})
 
 
-def _first_step(stage: Stage, recipe: Recipe, offered: Step | None) -> Step:
+def _first_step(stage: Stage, recipe: Recipe, offered: StagePlan | None) -> StagePlan:
     if offered and offered.action == "keep":
-        return Step(stage, recipe, "reuse", "the other run has it")
+        return StagePlan(stage, recipe, "reuse", "the other run has it")
     if offered and offered.action in ("update", "resume") and stage.carried_over:
-        return Step(stage, recipe, "run", f"{stage.carried_over.what} of the other run are kept: {offered.reason}")
-    return Step(stage, recipe, "run", offered.reason if offered and offered.outdates else "not started")
+        return StagePlan(stage, recipe, "run", f"{stage.carried_over.what} of the other run are kept: {offered.reason}")
+    return StagePlan(stage, recipe, "run", offered.reason if offered and offered.outdates else "not started")
 
 
 def _outdated_step(
     stage: Stage, recipe: Recipe, earlier: StageRecord, own: Sequence[Change], causes: tuple[Change, ...]
-) -> Step:
+) -> StagePlan:
     chosen = [cause for cause in causes if cause.kind != "revision"]
     reason = "; ".join(cause.text for cause in dict.fromkeys([*own, *chosen] or causes))
     if carried_over := stage.carried_over:
         # Half a parse may be days of work. One that found no model for its settings has nothing to lose.
         begun = earlier.finished or bool(earlier.recipe.models)
         if any(change.name in carried_over.unless for change in own):
-            return Step(stage, recipe, "redo", reason, begun and bool(chosen), causes)
+            return StagePlan(stage, recipe, "redo", reason, begun and bool(chosen), causes)
         shrinks = any(cause.name != _ADDED for cause in chosen)
-        return Step(stage, recipe, "update", f"{reason}; {carried_over.what} are kept", begun and shrinks, causes)
+        return StagePlan(stage, recipe, "update", f"{reason}; {carried_over.what} are kept", begun and shrinks, causes)
     if stage.incremental and all(cause.name in (_ADDED, _LOST) for cause in chosen):
         if len(chosen) == len(causes):
-            return Step(stage, recipe, "update", f"only for the inputs that differ: {reason}", False, causes)
-        return Step(stage, recipe, "redo", reason, False, causes)
-    return Step(stage, recipe, "redo", reason, earlier.finished and bool(chosen), causes)
+            return StagePlan(stage, recipe, "update", f"only for the inputs that differ: {reason}", False, causes)
+        return StagePlan(stage, recipe, "redo", reason, False, causes)
+    return StagePlan(stage, recipe, "redo", reason, earlier.finished and bool(chosen), causes)
 
 
 def _input_change(record: RunRecord, files: Sequence[InputFile]) -> Change:

@@ -7,7 +7,7 @@ from pathlib import Path
 from dcse_dist.corpus.inputs import InputFile, identify_inputs
 from dcse_dist.errors import InputError
 from dcse_dist.pipeline.job import Job
-from dcse_dist.pipeline.plan import Step, make_plan
+from dcse_dist.pipeline.plan import StagePlan, make_plan
 from dcse_dist.pipeline.stages.read import revisions_to_adopt
 from dcse_dist.pipeline.stages.stage import Stage, all_stages
 from dcse_dist.runtime.store.folder import Folder
@@ -27,13 +27,13 @@ class Prepared:
     stages: Sequence[Stage]
     notices: tuple[str, ...]  # for the user
 
-    def plan(self, record: RunRecord) -> list[Step]:
+    def plan(self, record: RunRecord) -> list[StagePlan]:
         """A step for every stage, also for those after `--until`."""
         donor = self.donor_record
-        adopted = revisions_to_adopt(donor, self.settings) if donor and not self.files_are_given else None
-        return make_plan(record, self.settings, self.files, donor, adopted, self.stages)
+        adopted = revisions_to_adopt(donor, self.settings) if donor and not self.files_are_given else {}
+        return make_plan(record, self.settings, self.files, self.stages, donor, adopted)
 
-    def wanted(self, steps: list[Step]) -> list[Step]:
+    def wanted(self, steps: list[StagePlan]) -> list[StagePlan]:
         return steps[: STAGES.index(self.settings.until) + 1]
 
 

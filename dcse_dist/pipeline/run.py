@@ -1,7 +1,7 @@
 """The loop over the stages, and what is recorded between them."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from dcse_dist.errors import InputError
 from dcse_dist.parsing.models import ParserOptions
 from dcse_dist.parsing.sizing import parser_workers
-from dcse_dist.pipeline.plan import Step, is_only_upgrade
+from dcse_dist.pipeline.plan import StagePlan, is_only_upgrade
 from dcse_dist.pipeline.prepare import Prepared
 from dcse_dist.pipeline.stages.stage import Outcome, Stage, StageContext
 from dcse_dist.runtime.executor.connection import dask_executor
@@ -76,7 +76,7 @@ def _run_stage(stage: Stage, context: StageContext, record: RunRecord) -> Outcom
     began, spent, lease = time.perf_counter(), context.executor.cpu_seconds(), context.store.lease
     if not (was_finished := record.is_finished(stage.name)):
         record.begin(stage.name, context.recipe)
-        _save(record, lease)
+        _save_record(record, lease)
     entry = record.stages[stage.name]
     outcome = replace(stage.function(context), recipe=context.recipe)
     context.store.prune(stage.name, receipts := [*outcome.receipts, *outcome.others])
@@ -92,22 +92,19 @@ def _run_stage(stage: Stage, context: StageContext, record: RunRecord) -> Outcom
     entry.finished, entry.fingerprint, entry.counts = True, outcome.fingerprint, outcome.counts
     entry.files = sorted(file for receipt in receipts for file in receipt.files if is_result(file))
     entry.recipe, entry.parts = context.recipe, count_parts(stage.results, entry.files)
-    _save(record, lease)
-    context.log(f"{stage.name}: {verb} in {duration(seconds)}; {_headline(stage, outcome.counts)}")
+    _save_record(record, lease)
+    headline = f"{outcome.counts.get(stage.headline, 0):,} {stage.headline}"
+    context.log(f"{stage.name}: {verb} in {duration(seconds)}; {headline}")
     return outcome
 
 
-def default_workers(prepared: Prepared, steps: list[Step]) -> int:
+def default_workers(prepared: Prepared, steps: list[StagePlan]) -> int:
     settings = prepared.settings
     parses = any(step.stage.name == "parse" and step.has_work for step in prepared.wanted(steps))
     return parser_workers(ParserOptions.of(settings) if parses else ParserOptions())
 
 
-def _headline(stage: Stage, counts: Mapping[str, int]) -> str:
-    return f"{counts.get(stage.headline, 0):,} {stage.headline}"
-
-
-def _refuse_loss(steps: list[Step], folder: Folder, overwrite: bool) -> None:
+def _refuse_loss(steps: list[StagePlan], folder: Folder, overwrite: bool) -> None:
     lost = [step for step in steps if step.replaces]
     if lost and not overwrite:
         names = ", ".join(step.stage.name for step in lost)
@@ -118,20 +115,20 @@ def _refuse_loss(steps: list[Step], folder: Folder, overwrite: bool) -> None:
         )
 
 
-def _discard_outdated(record: RunRecord, steps: list[Step], store: Store, progress: Progress) -> None:
+def _discard_outdated(record: RunRecord, steps: list[StagePlan], store: Store, progress: Progress) -> None:
     """The record keeps its old recipes meanwhile, so that after a crash the same plan is made again."""
     outdated = [step for step in steps if step.outdates]
     for step in outdated:
         record.stages[step.stage.name].finished = False
         if any(cause.kind == "revision" for cause in step.causes):
             progress.log(f"{step.stage.name}: {step.reason}")
-    _save(record, store.lease)
+    _save_record(record, store.lease)
     for step in outdated:
         if not step.stage.incremental:  # those replace their own, a partition at a time
             store.remove_results(step.stage.name)
 
 
-def _record_job(record: RunRecord, prepared: Prepared, steps: list[Step], progress: Progress) -> None:
+def _record_job(record: RunRecord, prepared: Prepared, steps: list[StagePlan], progress: Progress) -> None:
     settings, libraries = prepared.settings, library_versions()
     for step in steps:
         if step.outdates and step.stage.incremental:
@@ -146,6 +143,6 @@ def _record_job(record: RunRecord, prepared: Prepared, steps: list[Step], progre
     record.save(prepared.folder)
 
 
-def _save(record: RunRecord, lease: Lease) -> None:
+def _save_record(record: RunRecord, lease: Lease) -> None:
     lease.check()
     record.save(lease.folder)

@@ -1,7 +1,7 @@
 """Which documents stay, and which form a group. Workers compare hashes; the coordinator sees neither them nor text."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -28,27 +28,16 @@ _MOST_FIELDS = 30
 _NONE = np.iinfo(np.uint64).max
 
 
-class _Chunk(NamedTuple):
-    name: str
-    fields: Fields
+class _Kinship(NamedTuple):
+    """What tasks find out about the documents. Each fills in its own fields."""
 
-
-class _Part(NamedTuple):
-    number: int
-    of: int
-
-
-_Task = list[str] | _Chunk | _Part  # some columns of all the keys; a chunk's values; some of the names
-
-
-class _Found(NamedTuple):
     ids: np.ndarray = np.zeros(0, np.uint64)  # of the texts
     links: np.ndarray = np.zeros((0, 2), np.int64)  # between near-duplicates
     values: np.ndarray = np.zeros(0, np.uint64)  # hashes of the documents' values of the column
     fields: tuple[str, ...] = ()  # some that the documents have
     stories: csr_array | None = None  # links between documents that share names
 
-    def added(self, other: "_Found") -> "_Found":
+    def added(self, other: "_Kinship") -> "_Kinship":
         """Bands mostly repeat each other's links, so a document keeps only one, to the first of its group."""
         links = np.concatenate([self.links, other.links])
         if len(self.links) and len(other.links):
@@ -57,7 +46,7 @@ class _Found(NamedTuple):
         ids, values = np.concatenate([self.ids, other.ids]), np.concatenate([self.values, other.values])
         parts = [part for part in (self.stories, other.stories) if part is not None]
         stories = spanning(reduce(csr_array.maximum, parts)) if parts else None
-        return _Found(ids, links, values, tuple(sorted({*self.fields, *other.fields})[:_MOST_FIELDS]), stories)
+        return _Kinship(ids, links, values, tuple(sorted({*self.fields, *other.fields})[:_MOST_FIELDS]), stories)
 
 
 def find_groups(
@@ -72,23 +61,21 @@ def find_groups(
     files = [keys_file(receipt.name.partition("/")[2]) for receipt in scans if receipt.notes["chunks"]]
     records = sum(receipt.counts.get("records", 0) for receipt in scans)
     width, parts = max(1, _KEYS_A_TASK // records), 1 + LEADING * records // _NAMED_A_TASK
-    tasks: list[_Task] = [list(KEY_COLUMNS[n : n + width]) for n in range(0, len(KEY_COLUMNS), width)]
-    tasks += [_Chunk(*chunk) for chunk in fields.items()] if column else [_Part(n, parts) for n in range(parts)]
-    look, write = partial(_look, store.folder, files, column), partial(_write, column)
-    return executor.ensure_sum("duplicates", store, "read/grouping", recipe, look, tasks, _Found.added, write)
+    tasks = [partial(_compare, list(KEY_COLUMNS[n : n + width])) for n in range(0, len(KEY_COLUMNS), width)]
+    if column:
+        tasks += [partial(_hash_values, column, chunk, own) for chunk, own in fields.items()]
+    else:
+        tasks += [partial(_link_by_names, part, parts) for part in range(parts)]
+    run, write = partial(_run_task, store.folder, files), partial(_write, column)
+    return executor.ensure_sum("duplicates", store, "read/grouping", recipe, run, tasks, _Kinship.added, write)
 
 
-def _look(folder: Folder, files: Sequence[str], column: str | None, task: _Task) -> _Found:
-    if isinstance(task, _Chunk):
-        return _hash_values(folder, str(column), task)
-    if isinstance(task, _Part):
-        tables = (folder.read_table(file, NAME_COLUMNS, KEYS) for file in files)
-        blocks = (np.column_stack([table[name].fill_null(0) for name in NAME_COLUMNS]) for table in tables)
-        return _Found(stories=name_links(_compare(folder, files, ["text"]).ids, blocks, *task))
-    return _compare(folder, files, task)
+def _run_task(folder: Folder, files: Sequence[str], task: Callable[[Folder, Sequence[str]], _Kinship]) -> _Kinship:
+    """The `files` of keys are many, so they are no part of each task."""
+    return task(folder, files)
 
 
-def _write(column: str | None, found: _Found, output: Output) -> None:
+def _write(column: str | None, found: _Kinship, output: Output) -> None:
     ids, counts = found.ids, output.counts
     stays = np.zeros(len(ids), bool)
     stays[np.unique(ids, return_index=True)[1]] = True
@@ -142,25 +129,31 @@ def _smallest(labels: np.ndarray, ids: np.ndarray) -> np.ndarray:
     return smallest[labels]
 
 
-def _compare(folder: Folder, files: Sequence[str], columns: Sequence[str]) -> _Found:
+def _compare(columns: Sequence[str], folder: Folder, files: Sequence[str]) -> _Kinship:
     keys = pa.concat_tables(folder.read_table(file, columns) for file in files)
     parts = ((column, keys[column].to_numpy()) for column in columns)
     return reduce(
-        _Found.added, (_Found(own) if name == "text" else _Found(links=band_links(own)) for name, own in parts)
+        _Kinship.added, (_Kinship(own) if name == "text" else _Kinship(links=band_links(own)) for name, own in parts)
     )
 
 
-def _hash_values(folder: Folder, column: str, chunk: _Chunk) -> _Found:
+def _link_by_names(part: int, parts: int, folder: Folder, files: Sequence[str]) -> _Kinship:
+    tables = (folder.read_table(file, NAME_COLUMNS, KEYS) for file in files)
+    blocks = (np.column_stack([table[name].fill_null(0) for name in NAME_COLUMNS]) for table in tables)
+    return _Kinship(stories=name_links(_compare(["text"], folder, files).ids, blocks, part, parts))
+
+
+def _hash_values(column: str, chunk: str, fields: Fields, folder: Folder, _files: Sequence[str]) -> _Kinship:
     """Keys and values match whatever their letter case. A key of the metadata comes before a column of that name."""
     texts, names = [], set[str]()
-    table = folder.read_table(chunk_file(chunk.name), ["name", "source", "date", "metadata"], CHUNK)
-    for row in described(table, chunk.fields).to_pylist():
+    table = folder.read_table(chunk_file(chunk), ["name", "source", "date", "metadata"], CHUNK)
+    for row in described(table, fields).to_pylist():
         own = {"id": row["name"], "source": row["source"], "date": row["date"]}
         metadata = dict(row["metadata"] or ())
         values = [unicodedata.normalize("NFKC", metadata[key]).casefold() for key in matching_columns(metadata, column)]
         values += [own[key] or "" for key in matching_columns(own, column)]
         texts.append(values[0].strip() if values else "")
-        fields = [name for name, text in (own | metadata).items() if text]
-        names.update(fields[:_MOST_FIELDS] if len(names) < _MOST_FIELDS else ())
+        present = [name for name, text in (own | metadata).items() if text]
+        names.update(present[:_MOST_FIELDS] if len(names) < _MOST_FIELDS else ())
     hashes = hash_texts(f"group {text}" for text in texts)
-    return _Found(values=np.where(np.array(list(map(bool, texts))), hashes, _NONE), fields=tuple(sorted(names)))
+    return _Kinship(values=np.where(np.array(list(map(bool, texts))), hashes, _NONE), fields=tuple(sorted(names)))

@@ -8,7 +8,7 @@ from dcse_dist.corpus.cleaning import is_code_fence
 from dcse_dist.corpus.document import Document, Rejected, Sentence
 from dcse_dist.corpus.limits import MAX_RECORD, BadRecord, UnreadableFile, too_long
 from dcse_dist.corpus.streams import Source, split_lines
-from dcse_dist.corpus.trees import MarkedSpan, NotAParse, Token, build_document, build_sentence
+from dcse_dist.corpus.trees import MarkedSpan, Token, build_document, build_sentence
 from dcse_dist.errors import InputError
 
 # A file with no document marks is cut into parts, so that its work spreads and its split is not all or none.
@@ -24,8 +24,12 @@ _BRACKET = re.compile(r"\(([^()-]++)[^()]*+(\))?|(?<![^()])([^()]++)\)")
 _STANZA_MARK = re.compile(r"(unit|start|end)-(?:repr-)?(id\d+)")
 
 
+class _NotAParse(BadRecord):
+    """The sentence has words but no dependencies."""
+
+
 @dataclass
-class _Draft:
+class _OpenDocument:
     """The document being read."""
 
     name: str
@@ -58,7 +62,7 @@ def looks_like_conllu(head: str) -> bool:
 
 
 def read_conllu(source: Source) -> Iterator[Document | Rejected]:
-    draft = _Draft("", "line 1", is_marked=False)
+    draft = _OpenDocument("", "line 1", is_marked=False)
     declares_entities = has_parses = is_stanza = False
     offset = -1
     unparsed: list[str] = []
@@ -82,10 +86,10 @@ def read_conllu(source: Source) -> Iterator[Document | Rejected]:
                 yield from draft.finish(declares_entities)
                 keeps_name = name is None and not draft.sentences
                 kept = draft.metadata if keeps_name else {}
-                draft = _Draft(draft.name if keeps_name else name or "", location, is_marked, metadata=kept)
+                draft = _OpenDocument(draft.name if keeps_name else name or "", location, is_marked, metadata=kept)
             elif len(draft.sentences) >= (_MAX_DOCUMENT_SENTENCES if draft.is_marked else PART_SENTENCES):
                 yield from draft.finish(declares_entities)
-                draft = _Draft(draft.name, location, draft.is_marked, draft.part + 1, metadata=draft.metadata)
+                draft = _OpenDocument(draft.name, location, draft.is_marked, draft.part + 1, metadata=draft.metadata)
             if not draft.sentences:
                 draft.metadata |= {match[1]: match[2] for line in lines if (match := _METADATA.match(line))}
             declares_entities |= "global.Entity" in comments
@@ -95,7 +99,7 @@ def read_conllu(source: Source) -> Iterator[Document | Rejected]:
                     draft.add(tokens, mentions, "newpar" in comments)
                     has_parses = True
             except BadRecord as error:
-                if isinstance(error, NotAParse) and not has_parses:
+                if isinstance(error, _NotAParse) and not has_parses:
                     unparsed.append(location)
                     if len(unparsed) == _UNPARSED_SENTENCES:
                         break
@@ -150,9 +154,8 @@ def _read_sentence(lines: list[str], first_line: int) -> tuple[list[Token], list
             elif "." not in index:  # an empty node is no part of the basic tree
                 if int(index) != start + 1:
                     raise BadRecord(f"line {number} has word {int(index)} where {start + 1} should follow")
-                token = Token(
-                    word, lemma, upos, xpos, None if head == "_" else int(head) - 1, deprel, space, feats=feats
-                )
+                governor = None if head == "_" else int(head) - 1
+                token = Token(word, lemma, upos, xpos, governor, deprel, space, feats=feats)
                 if start < multiword_end:
                     token.space = multiword_space and start + 1 == multiword_end
                 elif "start_char" in misc and "end_char" in misc:
@@ -169,7 +172,7 @@ def _read_sentence(lines: list[str], first_line: int) -> tuple[list[Token], list
                 if not part or part.startswith("1/"):
                     mentions.append(MarkedSpan(name, 0, begin, len(tokens)))
     if tokens and not any(token.deprel and token.head is not None for token in tokens):
-        raise NotAParse("the sentence has no dependency parse")
+        raise _NotAParse("the sentence has no dependency parse")
     return tokens, mentions
 
 

@@ -6,7 +6,7 @@ from dcse_dist.corpus.dates import iso_date
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.corpus.limits import BadRecord
 from dcse_dist.corpus.records import Row
-from dcse_dist.corpus.trees import MarkedSpan, NotAParse, Token, add_arcs, build_document, build_sentence
+from dcse_dist.corpus.trees import MarkedSpan, Token, add_arcs, build_document, build_sentence
 
 
 def is_corenlp(record: Row) -> bool:
@@ -42,7 +42,7 @@ def corenlp_document(record: Row) -> Document:
 def _sentence(sentence: dict[str, Any], paragraph: int) -> Sentence:
     arcs = sentence.get("basicDependencies", sentence.get("basic-dependencies"))
     if arcs is None:
-        raise NotAParse("a sentence has no basic dependencies; run CoreNLP with parse or depparse")
+        raise BadRecord("a sentence has no basic dependencies; run CoreNLP with parse or depparse")
     tokens = [_token(token) for token in sentence["tokens"]]
     add_arcs(tokens, ((int(arc["governor"]), int(arc["dependent"]), str(arc["dep"])) for arc in arcs))
     return build_sentence(tokens, paragraph)

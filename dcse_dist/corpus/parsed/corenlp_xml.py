@@ -7,12 +7,12 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from dcse_dist.corpus.dates import iso_date
-from dcse_dist.corpus.document import Document, Rejected, Sentence, Skipped
+from dcse_dist.corpus.document import Document, Item, Rejected, Sentence
 from dcse_dist.corpus.elements import Element, split_elements
 from dcse_dist.corpus.limits import MAX_PARSED_RECORD, MAX_XML_DEPTH, BadRecord
 from dcse_dist.corpus.prose.gigaword import date_in_id, unwanted_type, wire_metadata
 from dcse_dist.corpus.streams import Source
-from dcse_dist.corpus.trees import MarkedSpan, NotAParse, Token, add_arcs, build_document, build_sentence
+from dcse_dist.corpus.trees import MarkedSpan, Token, add_arcs, build_document, build_sentence
 
 _FEED = 1 << 16
 
@@ -22,7 +22,7 @@ def read_corenlp_xml(source: Source) -> Iterator[Document | Rejected]:
         yield element if isinstance(element, Rejected) else _read_element(element)
 
 
-def read_annotated_gigaword(source: Source, doc_types: Sequence[str]) -> Iterator[Document | Rejected | Skipped]:
+def read_annotated_gigaword(source: Source, doc_types: Sequence[str]) -> Iterator[Item]:
     for element in split_elements(source.chunks(), "DOC", MAX_PARSED_RECORD):
         if isinstance(element, Rejected):
             yield element
@@ -83,7 +83,7 @@ def _sentence(node: ElementTree.Element) -> Sentence:
     if arcs is None:
         arcs = node.find("dependencies[@type='basic-dependencies']")
     if arcs is None:
-        raise NotAParse("a sentence has no basic dependencies; run CoreNLP with parse or depparse")
+        raise BadRecord("a sentence has no basic dependencies; run CoreNLP with parse or depparse")
     tokens = [_token(token) for token in node.iterfind("tokens/token")]
     basic = [arc for arc in arcs if arc.get("extra") != "true"]
     add_arcs(tokens, ((_number(arc, "governor"), _number(arc, "dependent"), arc.get("type", "")) for arc in basic))

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from dcse_dist.corpus.cleaning import clean_paragraph, clean_text
 from dcse_dist.corpus.dates import iso_date
-from dcse_dist.corpus.document import Document, Rejected, Skipped
+from dcse_dist.corpus.document import Document, Item, Rejected, Skipped
 from dcse_dist.corpus.elements import Element, split_elements
 from dcse_dist.corpus.limits import MAX_RECORD
 from dcse_dist.corpus.streams import Source
@@ -36,7 +36,7 @@ _SPELLED_SYMBOLS = {
 _SPELLED_SYMBOL = re.compile("|".join(re.escape(name).replace(r"\ ", r"\s") for name in _SPELLED_SYMBOLS))
 
 
-def read_gigaword(source: Source, doc_types: Sequence[str]) -> Iterator[Document | Rejected | Skipped]:
+def read_gigaword(source: Source, doc_types: Sequence[str]) -> Iterator[Item]:
     for element in split_elements(source.chunks(), "DOC", MAX_RECORD):
         if isinstance(element, Rejected):
             yield element

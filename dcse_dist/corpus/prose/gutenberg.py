@@ -41,10 +41,9 @@ def book_body(content: bytes) -> str | None:
         text = content.decode("latin-1")
     text = "\n".join(line.rstrip() for line in text.splitlines())
     start = _START.search(text)
-    end = start and _END.search(text, start.end())
-    return (
-        re.split(r"(?im)^End of (?:the )?\w+ Fairy Book", text[start.end() : end.start()])[0] if start and end else None
-    )
+    if not start or not (end := _END.search(text, start.end())):
+        return None
+    return re.split(r"(?im)^End of (?:the )?\w+ Fairy Book", text[start.end() : end.start()])[0]
 
 
 def split_stories(body: str) -> list[tuple[str, str]]:

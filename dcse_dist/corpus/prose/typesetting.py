@@ -12,13 +12,11 @@ _MARK = re.compile(
     r"|(?<=[.,;:!?\"')])\[[a-z]\]"
     r"|(?:(?<=[^\W\d]{3})|(?<=\b(?:he|it|so|to|no|go|do|up|in|on|me|us))|(?<=[.,;:!?\"')])|(?<=\d{4}))[⁰¹²³⁴-⁹†‡]++"
 )
-_ANY_MARK = re.compile(r"[\[⁰¹²³⁴-⁹†‡]")
 # "never12 paid", "in exile.14 He"; not "A40", "vol.2 of", "web2.0".
 _GLUED = re.compile(
     r"""(?<![\w@#/.=-])([A-Za-z][a-z]++)(?:(?<=[a-z]{3})(?=\d++(?:\s++(?!\d|th\b)|[.,;](?:\s|$)|$))"""
     r"""|([,;]["')]?)(?=\d++\s+[a-z"])|([.!?]["')]?|["')])(?=\d++(?:\s+["'A-Z]|\s*$)))\d{1,3}(?!\d)"""
 )
-_ANY_GLUED = re.compile(r"""[a-z][.,;!?"')]{0,2}\d""")
 _NUMBERED = re.compile(  # words that a number of their own follows
     "the|and|nos?|pp|vol|fig|ch|chap|art|sec|para|pt|ver|rule|page|level|type|step|part|user|web|base|win|top|channel|formula"
     "|room|gate|route|line|group|phase|stage|grade|class|model|unit|table|item|test|file|version|python|windows"
@@ -51,9 +49,7 @@ def joined_words(text: str) -> tuple[str, int]:
 
 def without_note_marks(text: str) -> tuple[str, int]:
     """The text, and how many marks went."""
-    text, removed = _MARK.subn("", text) if _ANY_MARK.search(text) else (text, 0)
-    if not _ANY_GLUED.search(text):
-        return text, removed
+    text, removed = _MARK.subn("", text)
     uses = Counter(glued[0] for glued in _GLUED.finditer(text))
 
     def drop(glued: re.Match[str]) -> str:

@@ -10,7 +10,7 @@ from itertools import islice, zip_longest
 
 from dcse_dist.corpus.cleaning import is_code_fence
 from dcse_dist.corpus.limits import MAX_RECORD, too_long
-from dcse_dist.corpus.records import Row, check_columns, has_columns, matching_columns, may_name, spread_columns
+from dcse_dist.corpus.records import Row, check_columns, has_columns, matching_columns, spread_columns
 from dcse_dist.corpus.streams import Source, split_lines
 
 _DELIMITERS = ",\t;|"
@@ -55,7 +55,8 @@ def find_header(head: str, wanted: Sequence[str]) -> Header:
     for number, line in enumerate(head.split("\n")[:HEADER_LINES], 1):
         for delimiter in "" if is_code_fence(line) else _DELIMITERS + " " * ('" "' in line):  # as R's write.table
             with suppress(csv.Error):
-                candidates.append(Header(number, delimiter, [cell.strip() for cell in _split(line, delimiter, False)]))
+                cells = next(_reader([line], delimiter, strict=False))
+                candidates.append(Header(number, delimiter, [cell.strip() for cell in cells]))
     return best_header(candidates, wanted)
 
 
@@ -85,8 +86,6 @@ def best_header(candidates: Iterable[Header], wanted: Sequence[str]) -> Header:
 def looks_like_table(source: Source, wanted: Sequence[str]) -> bool:
     """For a file whose name does not tell. It takes a header, and rows of its width that are no sentences."""
     lines = source.head.split("\n")
-    if re.search(r"\w \w", lines[0]) and not may_name("".join(lines[:HEADER_LINES]), wanted[0]):
-        return False  # most prose ends here, which spares a folder of articles the search for a header
     header = find_header(source.head, wanted)
     line, is_named = lines[header.line - 1], has_columns(header.cells, wanted)
     if line.startswith("|") or any(re.search(r"[a-z][.!?]\W*$", above[-20:]) for above in lines[: header.line]):
@@ -164,7 +163,7 @@ def _rows(lines: Iterator[str | None], header: Header) -> Iterator[tuple[str, li
         if error and len(taken) == 1 and not is_too_long:
             with suppress(csv.Error):  # a space after a closing quote, or R's backslash before an inner one
                 tight = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', taken[0].replace('\\"', '""'))
-                cells, error = _split(tight, delimiter, strict=True), ""
+                cells, error = next(_reader([tight], delimiter, strict=True)), ""
         if is_too_long:
             yield location, [], too_long(MAX_RECORD)
         elif (error or len(taken) > 1) and _is_unquoted(taken, delimiter, width):
@@ -194,10 +193,6 @@ def _is_unquoted(lines: list[str], delimiter: str, width: int) -> bool:
     """Much TSV has no quoting at all, so a text that opens with speech only seems to open a quoted field."""
     rows = (line for line in lines if line.strip() and not is_code_fence(line))
     return delimiter == "\t" and all(row.count("\t") == width - 1 for row in rows)
-
-
-def _split(line: str, delimiter: str, strict: bool) -> list[str]:
-    return next(_reader([line], delimiter, strict), [])
 
 
 def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[list[str]]:

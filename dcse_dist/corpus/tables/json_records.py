@@ -17,7 +17,7 @@ _START = re.compile(r'\{\s*(?:\}|"(?:[^"\\]|\\.)*+"\s*:)|\[\s*(?:\{|\]\s*$|"(?:[
 
 
 def looks_like_json(head: str) -> bool:
-    if _START.match(_without_preamble(head)):
+    if _START.match(_PREAMBLE.sub("", head, count=1)):
         return True
     return sum(line.startswith('{"') for line in head.split("\n")[:5]) >= 2  # the first line is broken
 
@@ -25,7 +25,7 @@ def looks_like_json(head: str) -> bool:
 def read_json(source: Source, wanted: Sequence[str]) -> Iterator[Row]:
     is_parsed = '"sentences"' in source.head and '"tokens"' in source.head
     limit = MAX_PARSED_JSON if is_parsed else MAX_RECORD
-    first, _, rest = _without_preamble(source.head).partition("\n")
+    first, _, rest = _PREAMBLE.sub("", source.head, count=1).partition("\n")
     spans_lines = not first.rstrip(", \t").endswith("}") and rest and not rest.lstrip("\n").startswith("{")
     column = wanted[0] if len(wanted) == 1 else None  # that a bare string stands for
     if first.startswith("[") or (first.startswith("{") and spans_lines):
@@ -45,10 +45,9 @@ def _read_lines(chunks: Iterator[str], limit: int, column: str | None) -> Iterat
         if re.search(r",\s*\}$", line[-100:]):
             line = line[: line.rindex(",")] + "}"
         try:
-            record = _record(location, _decoder().decode(line), column)
+            yield _record(location, _decoder().decode(line), column)
         except _FAILURES as error:
-            record = Row(location, problem=_reason(error))
-        yield record
+            yield Row(location, problem=_reason(error))
 
 
 def _read_values(chunks: Iterator[str], limit: int, column: str | None) -> Iterator[Row]:
@@ -57,7 +56,7 @@ def _read_values(chunks: Iterator[str], limit: int, column: str | None) -> Itera
     has_more = True
     failure: Exception | None = None
     while True:
-        start = _skip(_BETWEEN_VALUES, buffer, at)
+        start = gap.end() if (gap := _BETWEEN_VALUES.match(buffer, at)) else at
         start_line = line + buffer.count("\n", at, start)
         location = f"record {number} (line {start_line})"
         try:
@@ -116,12 +115,3 @@ def _reason(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
     return "JSON nested too deeply" if isinstance(error, RecursionError) else "a number has too many digits"
-
-
-def _without_preamble(head: str) -> str:
-    return head[_skip(_PREAMBLE, head, 0) :]
-
-
-def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
-    match = pattern.match(text, start)
-    return match.end() if match else start

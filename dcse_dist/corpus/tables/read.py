@@ -9,14 +9,14 @@ from typing import TypeVar
 
 from dcse_dist.corpus.cleaning import text_document
 from dcse_dist.corpus.dates import readings
-from dcse_dist.corpus.document import Document, Rejected, Skipped
+from dcse_dist.corpus.document import Document, Item, Rejected, Skipped
 from dcse_dist.corpus.files import shown_path
 from dcse_dist.corpus.formats import TABLE_FORMATS, Format, detect_format
 from dcse_dist.corpus.limits import BadRecord, UnreadableFile
 from dcse_dist.corpus.metadata import as_metadata
 from dcse_dist.corpus.parsed.corenlp_json import corenlp_document, is_corenlp
 from dcse_dist.corpus.prose.gutenberg import without_licence
-from dcse_dist.corpus.records import Clean, Row, check_columns, has_columns, matching_columns, spread_columns
+from dcse_dist.corpus.records import CellCleaner, Row, check_columns, has_columns, matching_columns, spread_columns
 from dcse_dist.corpus.streams import Source, open_file
 from dcse_dist.corpus.tables.columnar import arrow_batches, batch_records, parquet_batches
 from dcse_dist.corpus.tables.delimited import read_delimited
@@ -54,13 +54,11 @@ def read_records(source: Source, kind: Format, wanted: Sequence[str]) -> Iterato
         return batch_records(BATCHES[kind](source, wanted))
     if kind is Format.JSON:
         rows = (reddit_row(row, wanted) if is_reddit(row) else row for row in read_json(source, wanted))
-        return _checked(source.path, rows, wanted)
+        return _requiring_columns(source.path, rows, wanted)
     return read_workbook(source, wanted) if kind is Format.WORKBOOK else read_delimited(source, wanted)
 
 
-def read_table(
-    source: Source, kind: Format, wanted: Sequence[str], clean: Clean = None
-) -> Iterator[Document | Rejected | Skipped]:
+def read_table(source: Source, kind: Format, wanted: Sequence[str], clean: CellCleaner | None) -> Iterator[Item]:
     file = os.path.basename(shown_path(source.path))
     for record, date in with_dates(source.path, read_records(source, kind, wanted)):
         if isinstance(record, Skipped) or any(record.get(name) in _DELETED for name in wanted):
@@ -112,7 +110,7 @@ def _described(document: Document, record: Row, wanted: Sequence[str], date: str
     return document
 
 
-def _document(record: Row, wanted: Sequence[str], clean: Clean, file: str) -> Document:
+def _document(record: Row, wanted: Sequence[str], clean: CellCleaner | None, file: str) -> Document:
     if clean:  # the text ends with the row's place: two customers who buy alike are two pairs, not copies
         text = "\n\n".join([*record.pair(wanted, clean), f"{file}, {record.location}"])
         return Document("", record.location, text, sentences=[], has_coreference=True, is_pair=True)
@@ -124,7 +122,7 @@ def _document(record: Row, wanted: Sequence[str], clean: Clean, file: str) -> Do
     return text_document(record.location, without_licence(text))
 
 
-def _checked(path: str, records: Iterator[Row], wanted: Sequence[str]) -> Iterator[Row]:
+def _requiring_columns(path: str, records: Iterator[Row], wanted: Sequence[str]) -> Iterator[Row]:
     lacking: list[Row] = []
     for record in records:
         yield record

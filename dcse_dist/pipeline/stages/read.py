@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from dcse_dist.corpus.chunks import CHUNK, Scan, chunk_file, scan
+from dcse_dist.corpus.chunks import CHUNK, ScanTask, chunk_file, scan
 from dcse_dist.corpus.files import find_files
 from dcse_dist.corpus.groups.find import GROUPS_FILE, find_groups
 from dcse_dist.corpus.inputs import Bundle, bundle_files, identify
@@ -37,11 +37,11 @@ class _Chunk:
     fields: Fields
 
 
-def revisions_to_adopt(donor: RunRecord, settings: Settings) -> Mapping[str, int] | None:
+def revisions_to_adopt(donor: RunRecord, settings: Settings) -> Mapping[str, int]:
     """With `--from` alone, the input files may be gone. So what an earlier version read of them is taken as it is."""
     recipe = donor.stages["read"].recipe.without(*_AFTER_SCANS)
     wanted = replace(recipe, settings=settings.values(STAGE.settings)).without(*_AFTER_SCANS)
-    return None if wanted.changes(recipe) else recipe.revisions
+    return {} if wanted.changes(recipe) else recipe.revisions
 
 
 def _run(context: StageContext) -> Outcome:
@@ -122,7 +122,7 @@ def read_options(settings: Settings) -> ReadOptions:
 
 def _scan_files(context: StageContext) -> list[Receipt]:
     settings, options = context.settings, read_options(context.settings)
-    tasks = [Scan(context.store, _scan_recipe(context), bundle, options) for bundle in _bundles(context)]
+    tasks = [ScanTask(context.store, _scan_recipe(context), bundle, options) for bundle in _bundles(context)]
     function = scan if context.recipe.revisions == STAGE.revisions else _adopt
     if settings.max_documents is None:
         return context.executor.map("files", function, tasks, lambda task: sum(file.size for file in task.bundle.files))
@@ -134,8 +134,10 @@ def _scan_files(context: StageContext) -> list[Receipt]:
     return receipts
 
 
-def _adopt(task: Scan) -> Receipt:
-    def refuse(output: Output | None = None) -> None:
+def _adopt(task: ScanTask) -> Receipt:
+    """The scan as the other run has it, whatever revision made it."""
+
+    def refuse(output: Output) -> None:
         raise InputError(
             f"the other run's copy of {task.bundle.files[0].path} is damaged or gone. Name the input files as well."
         )
@@ -168,7 +170,7 @@ def _publish(store: Store, recipe: Recipe, chunk: _Chunk) -> Receipt | None:
 STAGE = Stage(
     name="read",
     reads=(),
-    writes=("documents/", "rejected/read-", "work/read/"),
+    writes=("documents/",),
     settings=(
         *("max_documents", "doc_types", "text_column", "pair_columns", "items", "separator", *_AFTER_SCANS),
         *("case_column", "activity_column", "time_column"),

@@ -74,7 +74,7 @@ class Stage:
     @property
     def results(self) -> list[str]:
         """What it writes for users."""
-        return [name for name in self.writes if not name.startswith("work/") and not name.endswith("-")]
+        return [name for name in self.writes if not name.startswith("work/")]
 
     def recipe(self, settings: Settings, models: Mapping[str, Identity], inputs: Mapping[str, str]) -> Recipe:
         return Recipe(self.revisions, settings.values(self.settings), models, inputs)

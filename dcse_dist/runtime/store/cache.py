@@ -34,28 +34,23 @@ def fill_once(entry: Path, fill: Callable[[Path], None], log: Callable[[str], No
         entry.parent.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(entry.with_name(f".{entry.name}.lock"))
         try:
-            lock.acquire(blocking=False)
+            held = lock.acquire(blocking=False)
         except filelock.Timeout:
             log(f"Waiting for another process that is writing {entry}")
-            lock.acquire()
-        try:
-            if not entry.is_dir():
-                _fill_and_rename(entry, fill)
-        finally:
-            lock.release()
+            held = lock.acquire()
+        with held:
+            if entry.is_dir():
+                return
+            for abandoned in entry.parent.glob(f".{entry.name}.partial-*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            # A fresh name, because the download client of a killed process may still write to the old one.
+            with drafted(entry) as draft:
+                draft.mkdir()
+                fill(draft)
     except OSError as error:
         raise DcseError(
             f"Could not write {entry}: {error}. Make room there, or set DCSE_CACHE to another folder."
         ) from error
-
-
-def _fill_and_rename(entry: Path, fill: Callable[[Path], None]) -> None:
-    for abandoned in entry.parent.glob(f".{entry.name}.partial-*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
-    # A fresh name, because the download client of a killed process may still write to the old one.
-    with drafted(entry) as partial:
-        partial.mkdir()
-        fill(partial)
 
 
 def files_checksum(paths: Iterable[Path]) -> str:

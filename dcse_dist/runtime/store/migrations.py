@@ -142,11 +142,9 @@ def current_rules(folder: Folder, name: str) -> pa.Table | None:
         expected = rules["n_documents"].to_numpy() / np.exp(rules["pmi"].to_numpy())
         ways = len(rules["x_event"].unique()) * len(rules["y_event"].unique())
         q = _q_values(scipy.special.gammainc(rules["n_wordings"].to_numpy(), expected), strengths > 0, ways)
-    attested, (support, against) = (
-        (strengths > 0) & (q <= _MOST_Q),
-        (rules[n].fill_null(0) for n in ("support", "n_reversed")),
-    )
-    order_q = _order_q(support.to_numpy(), against.to_numpy(), attested)
+    attested = (strengths > 0) & (q <= _MOST_Q)
+    support, against = (rules[column].fill_null(0).to_numpy() for column in ("support", "n_reversed"))
+    order_q = _order_q(support, against, attested)
     untested = pc.and_(pc.equal(rules["kind"], "sequence"), order_q > _MOST_Q)
     mended = {"strength": strengths * attested, "q_value": q, "order_q": order_q}
     mended["kind"] = pc.if_else(untested, "either order", rules["kind"])
@@ -164,9 +162,8 @@ def current_links(links: pa.Table, events: int) -> pa.Table:
 
 
 def _order_q(forward: np.ndarray, backward: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    return _q_values(
-        2 * scipy.special.bdtr(np.minimum(forward, backward), forward + backward, 0.5), tested, tested.sum()
-    )
+    p = 2 * scipy.special.bdtr(np.minimum(forward, backward), forward + backward, 0.5)
+    return _q_values(p, tested, tested.sum())
 
 
 def _q_values(p: np.ndarray, tested: np.ndarray, tests: int) -> np.ndarray:

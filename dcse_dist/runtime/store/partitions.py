@@ -97,9 +97,8 @@ class Store:
     def make(self, name: str, recipe: Recipe, make: Callable[[Output], None]) -> Receipt:
         """Make the partition, whether or not it exists."""
         make(output := Output(self.lease, _stage_of(name)))
-        return replace(
-            self._commit(Receipt(name, recipe, output.files, dict(output.counts), output.notes)), is_new=True
-        )
+        receipt = self._commit(Receipt(name, recipe, output.files, dict(output.counts), output.notes))
+        return replace(receipt, is_new=True)
 
     def _commit(self, receipt: Receipt) -> Receipt:
         self.lease.check()
