@@ -17,7 +17,7 @@ _GO_TOGETHER = 0.01  # and at which a cell's order is tested
 _BANDS = (MIN_DOCUMENTS, 5, 10)  # of votes
 _TIERS = (30, 300)  # of bare events, by the sides of pairs that have them
 _FEWEST_ORDER_VOTES = 6  # no fewer can reach p < 0.05
-_DATED_SHARE = 0.005  # of the pairs. News has three times that, and stories next to none.
+_DATED_SHARE = 0.005  # of the pairs. News has twice that, and stories next to none.
 BY_CUES = "order judged by cues"  # among the report stage's counts, if `Order.by_text` is false
 
 

@@ -17,7 +17,8 @@ from dcse_dist.runtime.store.schemas import SCRIPT_EDGES, SCRIPTS
 
 FEWEST_EVENTS, MOST_EVENTS = 3, 10
 _SEED_WEIGHT = 2.0  # of the link to the seed, beside the mean of those to the other events
-_ENOUGH, _GOOD_SHARE, _AMPLE = 0.35, 0.4, 5  # an event needs this much pull; beyond so many, this share of the first's
+_LEAST = 0.15  # the pull that an event needs
+_AMPLE, _ENOUGH, _GOOD_SHARE = 5, 0.35, 0.4  # beyond so many events it needs this much, and this share of the first's
 _USUAL_SHARE = 0.4
 _MOST_SCRIPTS, _SEEDS_TRIED, _MOST_SHARED = 60, 600, 1
 _MAIN_EVENTS, _MAIN_STEPS = 4, 3  # a main script has so many at least
@@ -71,7 +72,7 @@ def grow(links: Links, seed: int) -> Script:
         pull = free * (_SEED_WEIGHT * pull_of(seed) + others) / (_SEED_WEIGHT + 1)
         if not links.meanings[seed].verb:  # other items than text are linked to the very next alone
             pull = free * np.max([pull_of(event) for event in script.events], axis=0)
-        if pull.max() < max(_ENOUGH, _GOOD_SHARE * first_pull if len(script.events) >= _AMPLE else 0):
+        if pull.max() < (max(_ENOUGH, _GOOD_SHARE * first_pull) if len(script.events) >= _AMPLE else _LEAST):
             break
         best, first_pull = int(pull.argmax()), first_pull or pull.max()
         script = script.with_event(links, best) or script
