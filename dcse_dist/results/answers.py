@@ -90,13 +90,15 @@ class Answers:
             tested = {rule[f"{other}_event"]: rule for rule in sure if rule[f"{own}_event"] == form}
             return [row | tested.get(row["event"], {}) for row in islice(seen, top)]
         ranked = list(seen)
-        leading = {row["event"] for row in ranked[:_LEADING]}
         sure = [
             counts.get(rule[f"{other}_event"], {}) | rule if rule[f"{own}_event"] == form else rule for rule in sure
         ]
-        early = [rule for rule in sure if rule["is_ordered"] or rule[f"{other}_event"] in leading]
-        observed = list(islice(distinct(ranked, meanings_of(sure)), top - min(len(sure), (top + 1) // 2)))
-        return [*early[: top - len(observed)], *observed, *(rule for rule in sure if rule not in early)][:top]
+        leading = meanings_of(ranked[:_LEADING])
+        early = [rule for rule in sure if rule["is_ordered"] or any(map(rule["meaning"].repeats, leading))]
+        late = [rule for rule in sure if rule not in early]
+        places = top - min(len(early), (top + 1) // 2) - min(len(late), top // _LEADING)
+        observed = list(islice(distinct(ranked, meanings_of(sure)), places))
+        return [*early[: top - len(observed)], *observed, *late][:top]
 
     def rules(self, event: Asked, preceding: bool) -> list[Answer]:
         """Those of the event itself, else of its largest parts, the surest first. A family comes once.
