@@ -9,7 +9,7 @@ import pytest
 
 from dcse_dist import open_run
 from dcse_dist.evaluation.auc import auc
-from dcse_dist.results.report import events, findings
+from dcse_dist.results.report import actors, events, findings
 from dcse_dist.results.report import page as report_page
 from dcse_dist.results.report.diagnostics import roc_points
 from dcse_dist.results.report.trust import unit_of
@@ -58,17 +58,25 @@ def test_the_comparisons_are_those_of_compare(trials, data, key, values):
     assert [passages[row["value"], row["event"]] for row in asked] == list(map(marked, asked))
 
 
-def test_the_scripts_and_timelines_are_those_of_their_commands(trials, data):
-    run, script, actor = open_run(trials.run), data["scripts"][0], data["actors"][0]
+def test_a_script_is_that_of_the_command(trials, data):
+    run, script = open_run(trials.run), data["scripts"][0]
     phrases = {event["event"]: event["phrase"] for event in data["events"]}
     steps = run.script(next(phrases[step["event"]] for step in script["steps"] if step["is_seed"])).to_pylist()
     edges = {(edge["x_event"], edge["y_event"]): edge for step in steps for edge in step["edges"]}
     assert {(edge["x_event"], edge["y_event"]): edge["n_happened"] for edge in script["edges"]} == {
         pair: edge["n_happened"] for pair, edge in edges.items()
     }
-    rows = run.timeline(actor["name"]).select(["document", "event", "text"]).to_pylist()
-    assert actor["n_events"] == len(rows) > 0
-    assert [{name: row[name] for name in rows[0]} for row in actor["rows"]] == rows[: len(actor["rows"])]
+
+
+def test_a_timeline_is_that_of_the_command_and_is_cut_to_fit(tmp_path, monkeypatch):
+    texts = ["Tony Blair won. He gave a speech. He left.", "Mr Blair resigned. He left London. The king smiled."]
+    (tmp_path / "news.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    run = open_run("builtin:fiction").apply(tmp_path / "news.jsonl", tmp_path / "out", quiet=True)
+    monkeypatch.setattr(actors, "MOST_ROWS", 4)
+    (actor,) = actors.actors_shown(Folder.at(tmp_path / "out"), is_text=True)
+    rows = run.timeline("Blair").select(["document", "phrase", "text"]).to_pylist()
+    assert (actor["spellings"], actor["n_events"]) == (["Mr Blair", "Tony Blair"], len(rows))
+    assert [{name: row[name] for name in rows[0]} for row in actor["rows"]] == rows[:4] != rows
 
 
 def test_the_page_has_the_runs_figures_and_none_of_its_paths(finished):

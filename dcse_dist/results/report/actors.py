@@ -38,7 +38,7 @@ def actors_shown(folder: Folder, is_text: bool) -> list[Row]:
     timelines = defaultdict[str, list[Row]](list)
     for row in timeline_of(folder, Selection((Facets(folder).actors(persons),))).to_pylist():
         timelines[row["actor"]].append(row)
-    most = bisect_right(range(1, MOST_ROWS), MOST_ROWS, key=lambda most: sum(min(most, n) for n in chosen.values()))
+    most = bisect_right(range(1, MOST_ROWS + 1), MOST_ROWS, key=lambda most: sum(min(most, n) for n in chosen.values()))
     return [
         {
             "name": name,

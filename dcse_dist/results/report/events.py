@@ -49,8 +49,7 @@ def answers_shown(folder: Folder, n_events: int, vectors: WordVectors | None) ->
     """For each event, its `summary`, and what came `next` and `before`. Text needs `vectors`, to rank those."""
     events, settings = _to_ask(folder, n_events), load_record(folder).settings
     models = [own := SavedModel(load_model(folder), vectors, None), *general_beside(own, settings)] if vectors else []
-    answers = Answers(folder, events, Selection(), lambda: models)
-    if not answers.observations:
+    if not events or not (answers := Answers(folder, events, Selection(), lambda: models)).observations:
         return []
     rows = [{"event": event.written, "slot": event.head["slot"], "summary": answers.summary(event)} for event in events]
     seen = []

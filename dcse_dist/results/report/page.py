@@ -14,6 +14,7 @@ import jinja2
 
 from dcse_dist.model.features.vectors import load_vectors
 from dcse_dist.model.items import kind_of
+from dcse_dist.results.answers import WITHOUT_EVENTS
 from dcse_dist.results.evidence.examples import Example
 from dcse_dist.results.evidence.passages import Passage, passages_of
 from dcse_dist.results.files.provenance import provenance
@@ -70,7 +71,7 @@ def _findings(folder: Folder, settings: Mapping[str, Any], n_events: int, execut
     is_text, stride = kind_of(settings["items"]).is_text, -(-n_events // MOST_EVENTS)
     has_actors = n_events > 0 and not settings["pair_columns"]
     jobs: dict[Any, Callable[[], Any]] = {}
-    if stride == 1:
+    if stride == 1 and settings["items"] not in WITHOUT_EVENTS:
         has_vectors = is_text and settings["vectors"] != IDENTITY
         vectors = load_vectors(settings["vectors"], executor.progress.log) if has_vectors else None
         jobs["answers"] = partial(

@@ -12,7 +12,7 @@ const chosenEvent = ({ e, q }) => e ?? (wordsOf(q ?? "").length ? eventsFor(q).e
 function occurrence(found, place) {
   const subject = place ? ["The counts below are for “", h("bdi", found.phrase), "”, which"] : "It";
   const { actor, document } = data.nouns;
-  const whom = actor === document ? "" : ` to ${counted(found.n_actors, actor)}`;
+  const whom = isOfLog() || !data.has_actors ? "" : ` to ${counted(found.n_actors, actor)}`;
   const often = `${counted(found.n_cases, "time")},${whom} in ${counted(found.n_documents, document)}`;
   const unreal = found.n_unreal > 0 && ` It is only foreseen, asked or ordered ${counted(found.n_unreal, "time")}.`;
   return h("p.lead", subject, found.n_cases ? [" happened ", h("b", often), "."] : " is never told as happening.", unreal);
@@ -37,7 +37,7 @@ function sideOf(event, name, rules) {
   const lists = [
     ruleList("Rules", ordered, name, (rule) => eventLink(rule[other])),
     ruleList("Rules of a part of this event", broader, `${name}-part`, (rule) => pairOf(rule, (one) => eventLink(one))),
-    counts.length > 0 && [h("h4", "Counts, the most telling first ", sign("counted")), h("ul.claims", counts)],
+    counts.length > 0 && [h("h4", isOfLog() ? `Directly ${name}, the commonest first ` : "Counts, the most telling first ", sign("counted")), h("ul.claims", counts)],
   ];
   const none = data.answers.has(event) ? "Nothing telling is said." : "No rule on this page has an order on this side.";
   return h("section", { id: name }, h("h3", title), lists.some(Boolean) ? lists : facts(none));

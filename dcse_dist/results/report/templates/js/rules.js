@@ -28,7 +28,7 @@ function oneOfEach(rules) {
 function ruleEvidence(key) {
   const rule = data.rules.find((one) => ruleKey(one) === key);
   if (!rule) return null;
-  const lead = data.has_actors ? `One ${data.nouns.actor} goes through both, in this order,` : "A pair has both";
+  const lead = `${bothHappen()}, in this order,`;
   const { title, body } = pairEvidence(rule, lead, question(phraseOf(rule.x_event), "--examples=10"));
   const others = data.rules.filter((one) => one.family === rule.family && one !== rule);
   const rows = others.map((one) => ruleRow(one));

@@ -7,7 +7,7 @@ const edgeKey = (edge) => `edge ${edge.x_event} → ${edge.y_event}`;
 function edgeEvidence(key) {
   const script = data.scripts.find((one) => one.edges.some((edge) => edgeKey(edge) === key));
   if (!script) return null;
-  const lead = `One ${data.nouns.actor} goes through both, near each other,`;
+  const lead = `${bothHappen()}, near each other,`;
   const edge = script.edges.find((one) => edgeKey(one) === key);
   return pairEvidence(edge, lead, command("script", "--examples=10", "--", phraseOf(seedOf(script))));
 }

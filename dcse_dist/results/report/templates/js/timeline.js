@@ -21,9 +21,9 @@ function timelineOf(actor) {
   const [rows, more] = paged(actor.rows, "n", 60);
   const { document, event } = data.nouns;
   const others = actor.spellings.filter((spelling) => spelling !== actor.name).map((spelling) => h("bdi", spelling));
-  const where = document === data.nouns.actor ? "" : ` in ${counted(actor.n_documents, document)}`;
+  const where = isOfLog() ? "" : ` in ${counted(actor.n_documents, document)}`;
   const sections = runsOf(rows, (row) => `${row.document}\n${row.date}`).map((own) => [
-    h("h4", own[0].date && h("time", own[0].date.replace("T", " ")), where && h("bdi", own[0].document)),
+    !isOfLog() && h("h4", own[0].date && h("time", own[0].date), h("bdi", own[0].document)),
     h("ol.moments", runsOf(own, (row) => row.text).map(moment)),
   ]);
   const part = actor.rows.length < actor.n_events;

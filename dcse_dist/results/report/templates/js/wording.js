@@ -13,10 +13,12 @@ const SIGNS = {
 const number = (value) => value.toLocaleString("en");
 const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits: 2 });
 const percent = (share) => (share > 0 && share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`);
-const plural = (noun) => noun.replace(/y$/, "ie") + "s";
+const plural = (noun) => noun.replace(/([^aeiou])y$/, "$1ie") + "s";
 const counted = (count, noun) => `${number(count)} ${count === 1 ? noun : plural(noun)}`;
 const units = (count) => counted(count, data.nouns.unit);
 const inUnits = (count) => `in ${number(count)} of ${units(data.n_units)}`;
+const isOfLog = () => data.nouns.actor === data.nouns.document;
+const bothHappen = () => (data.has_actors && !isOfLog() ? "One actor goes through both" : "Both occur");
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const flukes = (q) => (q < 0.001 ? "fewer than 1 in 1,000" : `about 1 in ${rounded(1 / q)}`);
 
