@@ -1,7 +1,8 @@
 """What a run's counts say of some events: its rules, then what was observed. The commands and the report ask here."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, tee
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -32,7 +33,7 @@ ATTESTED, BACKGROUND, BROADER, OBSERVED, WEAK = "attested", "background", "broad
 PREDICTED = "predicted"
 FEWEST_DOCUMENTS = 2  # of a rule, unless the user says otherwise
 _MOST_DEPARTURES, _LEADING = 3, 5
-_WITHOUT_EVENTS = ("sequences", "graphs")
+WITHOUT_EVENTS = ("sequences", "graphs")
 _FEWEST_CASES = 5  # below that, the event is counted without some of its details
 _IS_SURE = (pc.field("strength") > 0) | pc.field("background").isin([HOLDS])
 _ABOVE_CHANCE = _IS_SURE | pc.coalesce(pc.field("lift") > 1, pc.field("pmi") > 0)
@@ -57,17 +58,31 @@ class Answers:
         forms = {form: event.cut_to(form) for event in events for level in event.forms for form in level}
         self._numbers = {form: number for number, form in enumerate(forms)}
         self._rules = _rules_with(folder, list(forms), selection, min_documents or FEWEST_DOCUMENTS)
-        names = sorted({name for side in SIDES for name in self._rules[f"{side}_event"].to_pylist()})
+        self.observations = None  # an export has no documents
+        if partitions(folder, "event_types") and load_record(folder).settings.get("items") not in WITHOUT_EVENTS:
+            asked = pa.Table.from_pylist([*forms.values()], SUBTREES)
+            self.observations = Observations.of(folder, asked, selection, executor)
+        weak = self._rules[:0] if self.observations else self._rules.filter(~_IS_SURE & _ABOVE_CHANCE)
+        self._surest = pa.concat_tables([self._rules.filter(_IS_SURE), weak]).combine_chunks()
+        self._places = defaultdict[str, set[int]](set)  # of each event's rules among those
+        for side in SIDES:
+            for place, name in enumerate(self._surest[f"{side}_event"].to_pylist()):
+                self._places[name].add(place)
+        names = sorted(self._places)
         self._trees = dict(
             zip(names, read_subtrees(folder, names, STOP_WORDS).to_pylist() if names else (), strict=True)
         )
-        self.observations = None  # an export has no documents
-        if partitions(folder, "event_types") and load_record(folder).settings.get("items") not in _WITHOUT_EVENTS:
-            asked = pa.Table.from_pylist([*forms.values()], SUBTREES)
-            self.observations = Observations.of(folder, asked, selection, executor)
 
-    def of(self, event: Asked, preceding: bool, top: int) -> list[Answer]:
-        """Rules leave half of the places to what was observed, if that needs them.
+    def of(self, events: Sequence[Asked], preceding: bool, top: int) -> list[list[Answer]]:
+        """For each of the events. The models score all at once, so many cost little more than one."""
+        if not self.observations:
+            return [self._of(event, preceding, top, event.written, ()) for event in events]
+        forms = list(map(self.counted_form, events))
+        rows = self.observations.telling([self._numbers[form] for form in forms], preceding, self._models)
+        return [self._of(event, preceding, top, *own) for event, *own in zip(events, forms, rows, strict=True)]
+
+    def _of(self, event: Asked, preceding: bool, top: int, form: str, rows: Iterable[Answer]) -> list[Answer]:
+        """Rules leave half of the places to the `rows` that were observed of that `form`, if those need them.
 
         Of the rules without an order, only those that also lead among the observations come before these.
         """
@@ -76,10 +91,8 @@ class Answers:
         if not self.observations:
             first = sure[: (top + 1) // 2 if sure and sure[0]["kind"] == BROADER else top]
             return [*first, *islice(distinct(weak, meanings_of(first)), max(top // 2 - len(first), 0))]
-        form, (own, other) = self.counted_form(event), SIDES[:: -1 if preceding else 1]
+        own, other = SIDES[:: -1 if preceding else 1]
         number, asked = self._numbers[form], {f"{own}_event": form, f"{own}_phrase": event.phrase_of(form)}
-        counts = self.observations.counts(number, preceding)
-        rows = self.observations.telling(number, preceding, self._models() if counts else ())
         rows = (row for row in rows if row["support"] >= self._fewest)
         seen = (
             row | asked | {"kind": OBSERVED, f"{other}_event": row["event"], f"{other}_phrase": row["phrase"]}
@@ -89,11 +102,12 @@ class Answers:
         if event.is_of_log:  # one list, the commonest first
             tested = {rule[f"{other}_event"]: rule for rule in sure if rule[f"{own}_event"] == form}
             return [row | tested.get(row["event"], {}) for row in islice(seen, top)]
-        ranked = list(seen)
+        ahead, ranked = tee(seen)
+        counts = self.observations.counts(number, preceding, [rule[f"{other}_event"] for rule in sure]) if sure else {}
         sure = [
             counts.get(rule[f"{other}_event"], {}) | rule if rule[f"{own}_event"] == form else rule for rule in sure
         ]
-        leading = meanings_of(ranked[:_LEADING])
+        leading = meanings_of(list(islice(ahead, _LEADING)))
         early = [rule for rule in sure if rule["is_ordered"] or any(map(rule["meaning"].repeats, leading))]
         late = [rule for rule in sure if rule not in early]
         places = top - min(len(early), (top + 1) // 2) - min(len(late), top // _LEADING)
@@ -113,15 +127,9 @@ class Answers:
 
     def _rules_of(self, event: Asked, level: int, preceding: bool) -> Iterator[Answer]:
         (own, other), forms, given = SIDES[:: -1 if preceding else 1], event.forms[level], set()
-        rules = self._rules.filter(pc.field("x_event").isin(forms) | pc.field("y_event").isin(forms))
-        surest = pa.concat_tables([rules.filter(_IS_SURE), rules.filter(~_IS_SURE & _ABOVE_CHANCE)])
-        for rule in fold(surest, len(rules)):
-            kind = ATTESTED if rule["strength"] > 0 else BACKGROUND if rule["background"] == HOLDS else WEAK
-            is_ordered = rule["kind"] in (SEQUENCE, None) or (kind, rule["background_kind"]) == (
-                BACKGROUND,
-                SEQUENCE,
-            )
-            is_ordered |= event.is_of_log  # each direction has a rule of its own there
+        places = sorted({place for form in forms for place in self._places[form]})
+        for rule in fold(self._surest.take(places), len(places)) if places else ():
+            kind, is_ordered = standing_of(rule, event.is_of_log)
             if rule[f"{own}_event"] not in forms:
                 if is_ordered or kind == WEAK:
                     continue
@@ -176,7 +184,7 @@ class Answers:
                 whom = f"{counted(found.n_actors, 'actor')} in {counted(found.n_documents, 'document')}"
                 text = f"{subject} happened {counted(found.n_cases, 'time')}, to {whom}."
             text += f" It is only foreseen, asked or ordered {counted(found.n_unreal, 'time')}." * bool(found.n_unreal)
-            rows.append({"event": form, **found._asdict(), "text": text})
+            rows.append({"event": form, "phrase": event.phrase_of(form), **found._asdict(), "text": text})
         return rows
 
     def with_passages(self, answers: Sequence[Answer], count: int) -> list[Answer]:
@@ -197,6 +205,13 @@ class Answers:
 
     def _sorter(self, rows: pa.Table) -> list[str | None]:
         return [ANYWHERE if flag else None for flag in self._selection.flags(rows)]
+
+
+def standing_of(rule: Answer, is_of_log: bool) -> tuple[str, bool]:
+    """What kind of answer a row of rules/ is, and whether it has an order. In a log, each direction has a rule."""
+    kind = ATTESTED if rule["strength"] > 0 else BACKGROUND if rule["background"] == HOLDS else WEAK
+    is_ordered = rule["kind"] in (SEQUENCE, None) or (kind, rule["background_kind"]) == (BACKGROUND, SEQUENCE)
+    return kind, is_ordered or is_of_log
 
 
 def meanings_of(answers: Sequence[Answer]) -> list:

@@ -1,7 +1,7 @@
 """The events that a run already has a tree for. A short question that is plainly one of them needs no parser."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cached_property
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from dcse_dist.runtime.store.tables import partitions, rows_with
 
 _SHORT = re.compile(r"(?:he|she|they|x) (?:(was|were|is|are) )?([a-z]+)((?: [a-z]+){0,4})\.?")
 _UNWRITTEN = ("a", "an", "the", "his", "their")
+_ONLY_UNDERGONE = frozenset(map(participle, TRANSITIVE))
 
 
 class Known:
@@ -32,23 +33,33 @@ class Known:
             return None
         be, word, rest = parts[1], parts[2], [word for word in parts[3].split() if word not in _UNWRITTEN]
         if be:
-            heads = [f"X be {word}", *(f"{verb} X" for verb in self._verbs_of(word) if participle(verb) == word)]
+            heads = [f"X be {word}", *(f"{verb} X" for verb in self.verbs[word] if participle(verb) == word)]
         else:
-            heads = [f"X {verb}" for verb in self._verbs_of(word)]
+            heads = [f"X {verb}" for verb in self.verbs[word]]
         trees = self.trees([" ".join([head, *rest]) for head in heads])
         return trees if len(trees) == 1 and (be or rest or len(heads) == 1) else None  # "he lay" has two verbs
 
     def is_mostly_undergone(self, word: str) -> bool:
         """Whether a verb alone, such as "arrested", more often tells what is done to an actor than what one does."""
-        verbs, slots = self._verbs_of(word), Counter[str]()
-        for event in self._events:
-            slots[event["slot"]] += event["support"] * (event["verb"] in verbs and word == participle(event["verb"]))
-        return slots[OBJECT] > slots[SUBJECT] or word in map(participle, TRANSITIVE)
+        verbs = [verb for verb in self.verbs[word] if participle(verb) == word]
+        undergone, done = (sum(self._supports[verb, slot] for verb in verbs) for slot in (OBJECT, SUBJECT))
+        return undergone > done or word in _ONLY_UNDERGONE
 
-    def _verbs_of(self, word: str) -> set[str]:
-        verbs = {event["verb"] for event in self._events if event["verb"][:2] == word[:2]}
-        regular = {verb for verb in verbs if word in (verb, third_person(verb), participle(verb))}
-        return regular | {event["verb"] for event in self._events if event["form"] == word}
+    @cached_property
+    def verbs(self) -> defaultdict[str, set[str]]:
+        """By each of their forms."""
+        found = defaultdict[str, set[str]](set)
+        for verb, form in {(event["verb"], event["form"]) for event in self._events if event["verb"]}:
+            for word in filter(None, (verb, third_person(verb), participle(verb), form)):
+                found[word].add(verb)
+        return found
+
+    @cached_property
+    def _supports(self) -> Counter[tuple[str, str]]:
+        supports = Counter[tuple[str, str]]()
+        for event in self._events:
+            supports[event["verb"], event["slot"]] += event["support"]
+        return supports
 
     @cached_property
     def _events(self) -> list[dict]:

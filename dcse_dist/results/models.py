@@ -1,9 +1,9 @@
 """The models that a question may need. Each is loaded when it is first used, since that is most of the wait."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -20,6 +20,16 @@ if TYPE_CHECKING:
     from dcse_dist.results.saved import SavedModel
 
 _AFTER_A_PASSIVE = frozenset({"as", "at", "by", "for", "from", "in", "of", "on", "to", "with"})
+
+
+def general_beside(own: "SavedModel", settings: Mapping[str, Any]) -> list["SavedModel"]:
+    """The built-in model, if the run uses a background and has the same vectors."""
+    from dcse_dist.results.stored_model import load_model
+
+    if settings.get("background") == NO_BACKGROUND:
+        return []
+    model = load_model(Folder.at(Settings.background))
+    return [replace(own, model=model)] * (model.vectors["checksum"] == own.model.vectors["checksum"])
 
 
 class Models:
@@ -63,12 +73,7 @@ class Models:
 
     @cached_property
     def _general(self) -> list["SavedModel"]:
-        from dcse_dist.results.stored_model import load_model
-
-        if not self.is_fitted or self._settings.get("background") == NO_BACKGROUND:
-            return []
-        model = load_model(Folder.at(Settings.background))
-        return [replace(self.own, model=model)] * (model.vectors["checksum"] == self.own.model.vectors["checksum"])
+        return general_beside(self.own, self._settings) if self.is_fitted else []
 
     def ranking(self) -> list["SavedModel"]:
         """The run's own, and the built-in one if it has the same vectors. Only text has counts that need help."""

@@ -67,7 +67,7 @@ def query(
         story = told = told[-1:]
     answers, event = Answers(folder, story, selection, models.ranking, min_documents), told[-1]
     meanings = [one.meaning(one.written) for one in story]
-    found = [answer for answer in answers.of(event, preceding, top) if is_news(answer["meaning"], meanings)]
+    found = [answer for answer in answers.of([event], preceding, top)[0] if is_news(answer["meaning"], meanings)]
     occurrences, fewest = answers.summary(event), min_documents or FEWEST_DOCUMENTS
     notes, offered = [row["text"] for row in occurrences], []
     occurs = occurrences[-1]["n_cases"] if occurrences else any(answer["kind"] != WEAK for answer in found)

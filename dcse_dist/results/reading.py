@@ -1,5 +1,6 @@
 """Reading a finished run's results, and saying in words what they show."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -51,7 +52,7 @@ def fold(rules: pa.Table, top: int) -> list[dict[str, Any]]:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun if number == 1 else re.sub('(?<![aeiou])y$', 'ie', noun) + 's'}"
 
 
 def documents_of(rule: Mapping[str, Any]) -> int:

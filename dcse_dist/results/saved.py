@@ -69,11 +69,16 @@ class SavedModel:
 
     def odds(self, asked: pa.Table, others: pa.Table, preceding: bool, whole: bool = False) -> np.ndarray:
         """(asked, others): how well each of the other trees follows, or precedes. `whole` gives `whole_score`."""
-        if not len(others):
-            return np.zeros((len(asked), 0))
-        rows = np.divmod(np.arange(len(asked) * len(others)), len(others))
+        rows = np.indices((len(asked), len(others))).reshape(2, -1)
+        return self.odds_at(asked, others, rows, preceding, whole).reshape(len(asked), len(others))
+
+    def odds_at(
+        self, asked: pa.Table, others: pa.Table, rows: np.ndarray, preceding: bool, whole: bool = False
+    ) -> np.ndarray:
+        """As `odds`, for some pairs alone. `rows` is (2, pairs)."""
+        if not rows.size:
+            return np.zeros(0)
         sides = zip(SIDES[::-1] if preceding else SIDES, (asked, others), rows, strict=True)
         pairs = pa.table({f"{side}_{name}": trees[name].take(own) for side, trees, own in sides for name in _TREE})
         with threadpool_limits(1):
-            scores = (whole_scores if whole else link_scores)(self.model, self.vocabulary(pairs), pairs)
-        return scores.reshape(len(asked), -1)
+            return (whole_scores if whole else link_scores)(self.model, self.vocabulary(pairs), pairs)

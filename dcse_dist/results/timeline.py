@@ -28,6 +28,11 @@ Row = dict[str, Any]
 def timeline(folder: Folder, selection: Selection) -> pa.Table:
     """Of the actors that `selection` names. Documents go by date, then as their files are numbered."""
     require_table(folder, "event_types")
+    return timeline_of(folder, selection)
+
+
+def timeline_of(folder: Folder, selection: Selection) -> pa.Table:
+    """As `timeline`, for the report too, which is made before its run is finished."""
     actors, found = next(facet for facet in selection.facets if facet.key == ACTOR), dict[str, list[Row]]()
     for name in partitions(folder, "events"):
         if selection.flags(folder.read_table(name, ["doc_id", "chain"])).any():

@@ -9,6 +9,7 @@ import pytest
 import dcse_dist
 from dcse_dist.cli.main import main
 from tests.baskets import planted_baskets
+from tests.results.browser import data_of, quotations
 
 
 def test_baskets_go_through_every_stage_and_command(tmp_path, monkeypatch):
@@ -29,7 +30,8 @@ def test_baskets_go_through_every_stage_and_command(tmp_path, monkeypatch):
     assert {(rule["x_event"], rule["y_event"]) for rule in run.rules(4).to_pylist()} == set(planted)
     assert run.metrics["auc"]["random"]["dcse"]["value"] > 0.8
     assert "pmi" not in run.metrics["auc"]["random"]
-    assert f"<mark>{planted[0][0]}</mark>" in (tmp_path / "run" / "report.html").read_text()
+    page = data_of((tmp_path / "run" / "report.html").read_text())
+    assert all(f"[{rule['x_event']}]" in quotations(page, rule)[0] for rule in page["rules"][:4])
 
     export, output = run.export(tmp_path / "export").location, str(tmp_path / "scored.parquet")
     assert main(["score", export, files[1], "-o", output, "--pair-columns", "now,next"]) == 0

@@ -8,6 +8,7 @@ from distributed import Client, LocalCluster
 
 import dcse_dist
 from tests.corpora import ADVERBS, PLACES
+from tests.results.browser import data_of, quotations
 
 pytestmark = pytest.mark.slow
 
@@ -41,9 +42,9 @@ def test_an_export_answers_as_its_run(start, settings, tmp_path, capsys):
 def test_a_run_too_small_for_rules_or_a_test_still_has_a_report(start, tmp_path):
     run = start(max_documents=1, sweeps=0)
     page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
-    assert "No rule stands out" in page
+    assert "0 attested rules" in page
     assert "Too few pairs were held out" in page
-    assert "<mark>" in page.partition("<article>")[2]
+    assert "[" in quotations(data_of(page), data_of(page)["extractions"]["arbitrary"][0])[0]
     assert len(run.export(tmp_path / "export").query("he slept")) == 0
 
 

@@ -106,13 +106,13 @@ def _write(column: str | None, found: _Kinship, output: Output) -> None:
     output.write_table(GROUPS_FILE, table, table.schema)
 
 
-def how_grouped(counts: Mapping[str, int]) -> list[str]:
+def how_grouped(counts: Mapping[str, int], noun: str = "document") -> list[str]:
     """For a summary, from the read stage's `counts`."""
     said = []
     if counts.get(_BY_NAMES):
         said.append(
             f"{counts[_BY_NAMES]:,} documents were grouped with others by the rare names that they share, as chapters "
-            f'of a book or reports of one story do. A group counts as one "document": there are {counts["groups"]:,}.'
+            f'of a book or reports of one story do. A group counts as one "{noun}": there are {counts["groups"]:,}.'
         )
     if counts.get(_KEPT_APART):
         said.append(

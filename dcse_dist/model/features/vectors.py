@@ -1,5 +1,6 @@
 """Word vectors by name or from a file, converted once into a memory map in the cache."""
 
+import copy
 import hashlib
 import os
 import re
@@ -55,6 +56,13 @@ class WordVectors:
         so ask for many words at once.
         """
         return find_rows(words, self._words, self._rows)
+
+    def among(self, words: pa.Array) -> "WordVectors":
+        """Those of some words alone, in memory: workers need not have the whole table."""
+        rows, few = self.rows(words), copy.copy(self)
+        few.matrix = np.array(self.matrix[rows[rows >= 0]])
+        few._words, few._rows = words.filter(rows >= 0).cast(pa.large_string()), pa.array(np.arange(len(few.matrix)))
+        return few
 
 
 def find_rows(words: pa.Array, known: pa.Array, rows: pa.Array) -> np.ndarray:

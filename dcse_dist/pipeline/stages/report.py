@@ -98,7 +98,7 @@ def _page(context: StageContext, mined: Outcome) -> Receipt:
     settings |= {name: _base(path) for name, path in paths.items() if path}
 
     def make(output: Output) -> None:
-        output.write("report.html", render_report(context.store.folder, settings, counts, context.executor))
+        output.write("report.html", render_report(context.store.folder, counts, context.executor))
 
     return context.store.ensure("report/page", context.recipe.of(mined.fingerprint, counts, settings), make)
 

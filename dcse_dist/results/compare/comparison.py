@@ -15,7 +15,7 @@ from dcse_dist.errors import InputError
 from dcse_dist.mining.facts import happened
 from dcse_dist.mining.rules import SEQUENCE
 from dcse_dist.results.compare.log_odds import Moments, typical
-from dcse_dist.results.evidence.examples import find_events, find_examples
+from dcse_dist.results.evidence.examples import Example, find_events, find_examples
 from dcse_dist.results.evidence.passages import EXAMPLES, passages_of
 from dcse_dist.results.labelled import labelled_events, phrase_of
 from dcse_dist.results.selection import Facet, Facets, Selection, by_key
@@ -72,23 +72,35 @@ def leading(table: pa.Table, top: int) -> pa.Table:
 
 def contrast(folder: Folder, files: Sequence[str], facet: Facet, selection: Selection) -> pa.Table:
     """By value, the surest first. `files` are of events/."""
+    return contrasts(folder, files, facet, selection, [facet.values])[0]
+
+
+def contrasts(
+    folder: Folder, files: Sequence[str], facet: Facet, selection: Selection, choices: Sequence[Sequence[str]]
+) -> list[pa.Table]:
+    """A `contrast` among each choice of the facet's values, all from one count."""
     items: dict[_Item, int] = {}
     parts = (_moments(tally, items, len(facet.values)) for tally in _tallies(folder, files, facet, selection, items))
-    moments = reduce(Moments.added, parts)
-    found, listed = typical(moments), list(items)
-    chosen = [listed[item] for item in found.items.tolist()]
-    mentions = moments.mentions[found.values, found.items] if chosen else np.zeros(0)
-    named = {
-        "value": [facet.values[value] for value in found.values.tolist()],
-        "kind": [RULE if rule_id else EVENT for _, rule_id in chosen],
-        "event": [event for event, _ in chosen],
-        "rule_id": [rule_id for _, rule_id in chosen],
-        "phrase": _phrases(folder, files, chosen),
-        "n_mentions": mentions.astype(np.int64),
-        "other_mentions": (moments.mentions.sum(axis=0)[found.items] - mentions).astype(np.int64),
-    }
-    table = pa.table(found._asdict() | named | {"count": found.n, "other_count": found.n_others}, COMPARISON)
-    return table.sort_by(_SUREST_FIRST)
+    whole, listed = reduce(Moments.added, parts), list(items)
+    moments = [Moments(*(sums[list(map(facet.values.index, values))] for sums in whole)) for values in choices]
+    findings = list(map(typical, moments))
+    shown = list({listed[item] for found in findings for item in found.items.tolist()})
+    phrases, tables = dict(zip(shown, _phrases(folder, files, shown), strict=True)), []
+    for values, own, found in zip(choices, moments, findings, strict=True):
+        chosen = [listed[item] for item in found.items.tolist()]
+        mentions = own.mentions[found.values, found.items] if chosen else np.zeros(0)
+        named = {
+            "value": [values[value] for value in found.values.tolist()],
+            "kind": [RULE if rule_id else EVENT for _, rule_id in chosen],
+            "event": [event for event, _ in chosen],
+            "rule_id": [rule_id for _, rule_id in chosen],
+            "phrase": [phrases[item] for item in chosen],
+            "n_mentions": mentions.astype(np.int64),
+            "other_mentions": (own.mentions.sum(axis=0)[found.items] - mentions).astype(np.int64),
+        }
+        table = pa.table(found._asdict() | named | {"count": found.n, "other_count": found.n_others}, COMPARISON)
+        tables.append(table.sort_by(_SUREST_FIRST))
+    return tables
 
 
 def _phrases(folder: Folder, files: Sequence[str], items: Sequence[_Item]) -> list[str]:
@@ -164,14 +176,18 @@ def with_examples(folder: Folder, table: pa.Table, facet: Facet, selection: Sele
     """Adds `examples`: passages of each row's event or rule under that row's value."""
     if not count:
         return table.append_column(EXAMPLES, pa.array([[]] * len(table), EXAMPLES.type))
-    rows = table.to_pylist()
+    found = examples_of(folder, table.to_pylist(), facet, selection, count)
+    shown = [[passage.cell() for passage in some] for some in passages_of(folder, found)]
+    return table.append_column(EXAMPLES, pa.array(shown, EXAMPLES.type))
 
+
+def examples_of(
+    folder: Folder, rows: Sequence[Mapping[str, str]], facet: Facet, selection: Selection, count: int
+) -> list[list[Example]]:
     def value_of(candidates: pa.Table) -> list[str | None]:
         codes = np.where(selection.flags(candidates), facet.codes_of(candidates), -1)
         return [facet.values[code] if code >= 0 else None for code in codes.tolist()]
 
     events = find_events(folder, {(row["event"], row["value"]) for row in rows if not row["rule_id"]}, count, value_of)
     rules = find_examples(folder, {(row["rule_id"], row["value"]) for row in rows if row["rule_id"]}, count, value_of)
-    found = [(rules if row["rule_id"] else events)[row["rule_id"] or row["event"], row["value"]] for row in rows]
-    shown = [[passage.cell() for passage in some] for some in passages_of(folder, found)]
-    return table.append_column(EXAMPLES, pa.array(shown, EXAMPLES.type))
+    return [(rules if row["rule_id"] else events)[row["rule_id"] or row["event"], row["value"]] for row in rows]

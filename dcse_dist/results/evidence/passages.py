@@ -1,9 +1,9 @@
 """An example as it is shown: its sentences with the kept words marked, and its document's name."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from operator import or_
+from operator import itemgetter, or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from dcse_dist.mining.rules.containment import find
 from dcse_dist.mining.shares import scan
-from dcse_dist.results.evidence.examples import Example, Spot
+from dcse_dist.results.evidence.examples import Example
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import from_hex, mix
@@ -21,17 +21,18 @@ from dcse_dist.runtime.store.tables import partitions, rows_with
 from dcse_dist.settings import Settings
 
 EXAMPLES = pa.field("examples", pa.list_(pa.struct(dict.fromkeys(("document", "text", "marked", "note"), pa.string()))))
-_CONTEXT = 120  # characters that stay on each side of a mark
+_ROOM, _WIDE_ROOM = 120, 500  # characters that stay on each side of a mark
 _GAP = "…"
 
 Place = tuple[str, int]  # a document and a sentence
-Stretches = list[tuple[str, bool]]
+Marking = tuple[str, int, frozenset[int]]  # those, and the words to mark
 
 
 class Passage(NamedTuple):
     document: str
     parts: list[str]  # every second one is marked
     note: str
+    context: list[str]  # as `parts`, with the sentences around them; empty if not asked for
 
     def cell(self) -> dict[str, str]:
         """As in the column `examples`."""
@@ -40,28 +41,50 @@ class Passage(NamedTuple):
 
 
 def passages_of(
-    folder: Folder, examples: Sequence[Sequence[Example]], executor: Executor = IN_PROCESS
+    folder: Folder, examples: Sequence[Sequence[Example]], executor: Executor = IN_PROCESS, in_context: int = 0
 ) -> list[list[Passage]]:
-    places = {(example.doc_id, spot.sentence) for some in examples for example in some for spot in example.spots}
-    if not places:
+    """The first `in_context` lists get their `context` too."""
+    wanted = [[_markings(example, rank < in_context) for example in some] for rank, some in enumerate(examples)]
+    if not (markings := {marking for some in wanted for own in some for marking in own}):
         return [[] for _ in examples]
     table, read, marked = _reader(load_record(folder).settings.get("items", Settings.items))
-    sentences = scan(partial(read, folder, places), partitions(folder, table), or_, executor)
-    documents = {document for document, _ in places}
+    sentences = scan(
+        partial(_marked, partial(read, folder), marked, markings), partitions(folder, table), or_, executor
+    )
+    documents = {document for document, _, _ in markings}
     names = scan(partial(_names, folder, documents), partitions(folder, "documents"), or_, executor)
 
-    def passage(example: Example) -> Passage:
-        stretches: Stretches = [("", False)]
-        last = None
-        for number, own in groupby(sorted(example.spots, key=lambda spot: spot.sentence), lambda spot: spot.sentence):
-            runs_on = number - 1 == last and table != "documents"  # a log's rows do not
-            stretches.append(("" if last is None else " " if runs_on else f" {_GAP} ", False))
-            stretches += marked(sentences[example.doc_id, number], list(own))
-            last = number
-        parts = ["".join(text for text, _ in run) for _, run in groupby(stretches, lambda stretch: stretch[1])]
-        return Passage(names.get(example.doc_id, example.doc_id), _shortened(parts), example.caveat)
+    def joined(own: Iterable[Marking], room: int) -> list[str]:
+        parts, last = [""], None
+        for marking in (marking for marking in own if marking in sentences):
+            runs_on = marking[1] - 1 == last and table != "documents"  # a log's rows do not
+            parts[-1] += ("" if last is None else " " if runs_on else f" {_GAP} ") + sentences[marking][0]
+            parts += sentences[marking][1:]
+            last = marking[1]
+        return _shortened(parts, room)
 
-    return [list(map(passage, some)) for some in examples]
+    def passage(example: Example, own: list[Marking]) -> Passage:
+        told = [marking for marking in own if any(spot.sentence == marking[1] for spot in example.spots)]
+        parts, context = joined(told, _ROOM), joined(own, _WIDE_ROOM) if own != told else []
+        return Passage(names.get(example.doc_id, example.doc_id), parts, example.caveat, context * (context != parts))
+
+    return [list(map(passage, some, own)) for some, own in zip(examples, wanted, strict=True)]
+
+
+def _markings(example: Example, with_neighbours: bool) -> list[Marking]:
+    reach = range(-with_neighbours, with_neighbours + 1)
+    numbers = sorted({max(spot.sentence + step, 0) for spot in example.spots for step in reach})
+    kept = (frozenset(n for spot in example.spots if spot.sentence == number for n in spot.kept) for number in numbers)
+    return [(example.doc_id, number, own) for number, own in zip(numbers, kept, strict=True)]
+
+
+def _marked(read: Callable, marked: Callable, wanted: set[Marking], files: Sequence[str]) -> dict[Marking, list[str]]:
+    """Those that the files have. Every second part is marked, and the last is not."""
+    sentences, found = read({marking[:2] for marking in wanted}, files), {}
+    for marking in (marking for marking in wanted if marking[:2] in sentences):
+        stretches = [("", False), *marked(sentences[marking[:2]], set(marking[2])), ("", False)]
+        found[marking] = ["".join(text for text, _ in run) for _, run in groupby(stretches, itemgetter(1))]
+    return found
 
 
 def _reader(items: str) -> tuple[str, Callable[..., dict], Callable[..., Iterator[tuple[str, bool]]]]:
@@ -78,9 +101,12 @@ def _reader(items: str) -> tuple[str, Callable[..., dict], Callable[..., Iterato
     )
 
 
-def _marked_words(sentence: dict[str, Any], spots: Sequence[Spot]) -> Iterator[tuple[str, bool]]:
+def _marked_words(sentence: dict[str, Any], kept: set[int]) -> Iterator[tuple[str, bool]]:
     """A word that the parser split, as it does "don't", is marked whole."""
-    words, spaces, kept = sentence["words"], sentence["spaces"], {index for spot in spots for index in spot.kept}
+    words, spaces = sentence["words"], sentence["spaces"]
+    if not kept:
+        yield "".join(word + " " * space for word, space in zip(words, spaces, strict=True)).rstrip(), False
+        return
     joined = [
         not spaces[n] and words[n][-1:].isalnum() and words[n + 1].lstrip("'")[:1].isalpha()
         for n in range(len(words) - 1)
@@ -94,18 +120,17 @@ def _marked_words(sentence: dict[str, Any], spots: Sequence[Spot]) -> Iterator[t
             yield " ", index in kept and index + 1 in kept
 
 
-def _marked_labels(separator: str, item: dict[str, Any], spots: Sequence[Spot]) -> Iterator[tuple[str, bool]]:
-    kept = {index for spot in spots for index in spot.kept}
+def _marked_labels(separator: str, item: dict[str, Any], kept: set[int]) -> Iterator[tuple[str, bool]]:
     labelled = (node for node in zip(item["labels"], item["indexes"], strict=True) if node[0])
     for place, (label, index) in enumerate(labelled):
         yield separator * bool(place), False
         yield label, index in kept
 
 
-def _shortened(parts: list[str]) -> list[str]:
+def _shortened(parts: list[str], room: int) -> list[str]:
     def cut(place: int, part: str) -> str:
-        head, tail = part[: _CONTEXT * (place > 0)], part[len(part) - _CONTEXT * (place + 1 < len(parts)) :]
-        if place % 2 or len(head) + len(tail) + _CONTEXT // 4 > len(part):
+        head, tail = part[: room * (place > 0)], part[len(part) - room * (place + 1 < len(parts)) :]
+        if place % 2 or len(head) + len(tail) + room // 4 > len(part):
             return part
         return " ".join(filter(None, (head.rpartition(" ")[0], _GAP, tail.partition(" ")[2])))
 
@@ -146,7 +171,7 @@ def _steps(
     """A case of a log has a line a step."""
     rows = (rows_with(folder, name, "doc_id", {case for case, _ in places}, ["doc_id", "text"]) for name in files)
     lines = {row["doc_id"]: row["text"].split("\n") for some in rows for row in some.to_pylist()}
-    cells = {(case, step): lines[case][step].split(separator) for case, step in places if case in lines}
+    cells = {(case, step): lines[case][step].split(separator) for case, step in places if lines.get(case, [])[step:]}
     return {place: {"labels": own, "indexes": range(len(own))} for place, own in cells.items()}
 
 
