@@ -17,21 +17,25 @@ LOGS = {"sepsis": "logs/sepsis.xes.gz", "helpdesk": "logs/helpdesk.csv.gz"}
 def shares_right(run: dcse_dist.Run) -> dict[str, float]:
     """A guess is right if the case's next time has that activity. Both guessers know the training cases alone.
 
-    The model's score is a log odds against a random next step, so it is added to the activity's log count.
+    The model's score is a log odds against a random next step. So a step's chance goes by its count times the odds, and
+    an activity has the chance of all the steps that hold it.
     """
     splits = {row["pair_id"]: row["split"] for row in run.table("extractions", ["pair_id", "split"]).to_pylist()}
     follows, overall, test = defaultdict[str, Counter[str]](Counter), Counter[str](), []
+    steps = Counter[tuple[str, ...]]()
     for pair in run.table("pairs").to_pylist():
         x, y = ([a for a, up in zip(pair[f"{s}_labels"], pair[f"{s}_parents"], strict=True) if up == 0] for s in "xy")
         if splits[pair["pair_id"]] == "test":
             test.append((tuple(pair["x_labels"][1:]), x, y))
         else:
             overall.update(y)
+            steps[tuple(y)] += 1
             for activity in x:
                 follows[activity].update(y)
     names, asked = sorted(overall), list(dict.fromkeys(labels for labels, _, _ in test))
-    scores = run.score([(list(labels), [name]) for labels in asked for name in names], quiet=True)["score"].to_numpy()
-    merits = scores.reshape(len(asked), -1) + np.log([overall[name] for name in names])
+    scores = run.score([(list(labels), list(step)) for labels in asked for step in steps], quiet=True)["score"]
+    chances = np.exp(scores.to_numpy()).reshape(len(asked), -1) * list(steps.values())
+    merits = chances @ [[name in step for name in names] for step in steps]
     guesses = {labels: names[best] for labels, best in zip(asked, merits.argmax(axis=1), strict=True)}
     counted = (sum((follows[activity] for activity in x), Counter()) or overall for _, x, _ in test)
     return {

@@ -1,4 +1,4 @@
-"""The time and memory of whole runs on generated event logs of growing size, on two workers.
+"""The CPU time and memory of whole runs on generated event logs of growing size, on two workers.
 
 python -m benchmarks.speed.logs NEW_FOLDER [ROWS ...]
 """
@@ -12,6 +12,8 @@ from pyarrow import csv
 from benchmarks.quality.planted import generated_log
 from benchmarks.speed.usage import measure
 from dcse_dist.api import run
+from dcse_dist.runtime.store.folder import Folder
+from dcse_dist.runtime.store.record import load_record
 from dcse_dist.settings import STAGES
 
 
@@ -26,7 +28,7 @@ def main() -> None:
         log, output = arguments.work / f"{size}.csv", arguments.work / str(size)
         csv.write_csv(generated_log(size, seed=1)[0], log)
         usage = measure(partial(run, log, output, items="log", workers=2, quiet=True), output)
-        seconds = [usage[stage].seconds for stage in STAGES]
+        seconds = [sum(load_record(Folder.at(output)).stages[stage].cpu_seconds.values()) for stage in STAGES]
         cells = " | ".join(f"{one:.0f} s" for one in (*seconds, sum(seconds) * 1e6 / size))
         print(f"| {size:,} | {cells} | {max(one.gigabytes for one in usage.values()):.1f} GB |", flush=True)
 

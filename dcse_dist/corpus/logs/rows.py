@@ -15,7 +15,7 @@ from dcse_dist.corpus.document import Rejected, Skipped
 from dcse_dist.corpus.files import shown_path
 from dcse_dist.corpus.formats import TABLE_FORMATS, Format, detect_format, is_documentation
 from dcse_dist.corpus.limits import UnreadableFile
-from dcse_dist.corpus.logs.xes import read_xes
+from dcse_dist.corpus.logs.xes import XES_KEYS, read_xes
 from dcse_dist.corpus.metadata import encodable, spelled
 from dcse_dist.corpus.records import Row, check_columns, matching_columns
 from dcse_dist.corpus.streams import Source, open_file
@@ -59,6 +59,7 @@ def _blocks(
         return
     if re.match(r"\s*<", source.head) and re.search(r"<log[\s>]", source.head):
         records: Iterator[Row | Skipped] = read_xes(source)
+        wanted = [key if name in USUAL_NAMES.values() else name for name, key in zip(wanted, XES_KEYS, strict=True)]
     elif (kind := detect_format(source, wanted)) in (*TABLE_FORMATS, Format.TEXT):
         records = read_records(source, kind, wanted)
     else:

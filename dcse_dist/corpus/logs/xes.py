@@ -8,6 +8,8 @@ from dcse_dist.corpus.limits import UnreadableFile
 from dcse_dist.corpus.records import Row
 from dcse_dist.corpus.streams import Source
 
+XES_KEYS = ("case:concept:name", "concept:name", "time:timestamp")
+
 
 def read_xes(source: Source) -> Iterator[Row]:
     """A row an event. It has its trace's attributes too, with `case:` before their names."""
