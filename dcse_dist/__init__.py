@@ -22,13 +22,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = (
-            f"model.items.{name.lower()}s"
-            if name in ("Graph", "Sequence", "Tree")
-            else "dcse"
-            if name == "DCSE"
-            else "api"
-        )
+        items = {kind: f"model.items.{kind.lower()}s" for kind in ("Graph", "Sequence", "Tree")}
+        module = (items | {"DCSE": "dcse"}).get(name, "api")
         return getattr(importlib.import_module(f"dcse_dist.{module}"), name)
 
     def __dir__() -> list[str]:

@@ -10,6 +10,7 @@ from tests.baskets import planted_baskets
 from tests.trials import trial
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+PUBLIC_DATA = {"event_log": "logs/sepsis.xes.gz", "reactions": "reactions/uspto.csv.xz"}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -19,7 +20,9 @@ def test_a_notebook_is_committed_without_outputs(path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_and_draws(path, tmp_path):
+def test_a_notebook_runs_and_draws(path, tmp_path, request):
+    if public := PUBLIC_DATA.get(path.stem):
+        (tmp_path / Path(public).name).symlink_to(request.getfixturevalue("shared") / public)
     x, y, _ = planted_baskets(400, seed=1, rules=4, labels=30, size=4)
     lines = [
         {"CustomerID": customer, "InvoiceNo": day, "InvoiceDate": f"2011-01-0{day}", "Description": item, "Quantity": 1}

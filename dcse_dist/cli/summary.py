@@ -60,4 +60,4 @@ def print_aucs(folder: Folder) -> None:
         for method in metrics["auc"][kinds[0]]:
             cells = ("{value:.3f} ({low:.3f}-{high:.3f})".format(**metrics["auc"][kind][method]) for kind in kinds)
             print(f"  {method:<13}" + "    ".join(cells))
-    print("\n".join([*verdicts(metrics), ""]))
+    print("\n".join([*verdicts(metrics, load_record(folder).settings.get("items") == "log"), ""]))

@@ -13,6 +13,7 @@ from dcse_dist.evaluation.cloze import held_out_questions
 from dcse_dist.evaluation.methods import by_method, score_by_all
 from dcse_dist.evaluation.negatives import PLACE_COLUMNS, random_partners, same_document_partners
 from dcse_dist.evaluation.splits import Layout, Selection
+from dcse_dist.events.columns import with_links
 from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.fitted import Model
 from dcse_dist.runtime.executor.executor import Executor
@@ -95,6 +96,6 @@ def _gather(seed: int, selection: Selection) -> tuple[pa.Table, pa.Table]:
 
 
 def _with_y(pairs: pa.Table, donors: pa.Table, side: str) -> pa.Table:
-    for name in EVENT.names + ["links"] * ("y_links" in pairs.column_names):
+    for name in with_links(pairs, EVENT.names):
         pairs = pairs.set_column(pairs.column_names.index(f"y_{name}"), f"y_{name}", donors[f"{side}_{name}"])
     return pairs

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from dcse_dist.evaluation import baselines
 from dcse_dist.evaluation.splits import Layout, Selection
+from dcse_dist.events.columns import with_links
 from dcse_dist.model.features.kernel import unit_rows
 from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.features.vocabulary import Vocabulary, build_forests
@@ -19,7 +20,7 @@ from dcse_dist.model.items import kind_of
 from dcse_dist.model.scorer import EVENT_COLUMNS, score_pairs
 from dcse_dist.runtime.executor.executor import Executor
 from dcse_dist.runtime.executor.sums import union
-from dcse_dist.runtime.store.schemas import LINK_COLUMNS, METHODS, SIDES
+from dcse_dist.runtime.store.schemas import METHODS, SIDES
 
 _VERB_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("verb", "slot")]
 _TASK_PAIRS = 4096
@@ -32,7 +33,7 @@ def score_by_all(
 
     The baselines that count verbs are null for items that have none. `cosine` is centred on each table.
     """
-    names = [*EVENT_COLUMNS, "x_verb", "y_verb", *LINK_COLUMNS.names * bool(kind_of(model.settings.items).links)]
+    names = [*EVENT_COLUMNS, *(f"{side}_{name}" for side in SIDES for name in with_links(tables[0], ["verb"]))]
     pairs = pa.concat_tables(table.select(names) for table in tables)
     vocabulary, rows = model.vocabulary(pairs, vectors), np.arange(len(pairs))
     blocks = [pairs.take(rows[start : start + _TASK_PAIRS]) for start in rows[::_TASK_PAIRS]]

@@ -64,6 +64,11 @@ def nodes(pairs: pa.Table, side: str, name: str) -> pa.Array:
     return pc.list_flatten(pairs[f"{side}_{name}"]).combine_chunks()
 
 
+def with_links(pairs: pa.Table, names: Sequence[str]) -> list[str]:
+    """These columns of a side, and `links` too if the pairs are of sequences or graphs."""
+    return [*names, "links"] if "x_links" in pairs.column_names and not pairs["x_links"].null_count else list(names)
+
+
 def node_offsets(pairs: pa.Table, side: str) -> np.ndarray:
     sizes = pc.list_value_length(pairs[f"{side}_parents"]).to_numpy()
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])

@@ -75,8 +75,8 @@ def supported_rules(folder: Folder, min_documents: int, also: Sequence[str] = ()
         yield read_rules(folder, name, np.flatnonzero(rows | np.isin(verdicts, also)))
 
 
-def verdicts(metrics: dict[str, Any]) -> list[str]:
-    """What a reader must not miss in metrics.json."""
+def verdicts(metrics: dict[str, Any], is_log: bool = False) -> list[str]:
+    """What a reader must not miss in metrics.json. A log has few activities, so one direction may well lead."""
     said = []
     if not metrics["auc"]["random"]:
         said.append("Too few pairs were held out for an AUC. With few documents, try --split pair.")
@@ -88,7 +88,7 @@ def verdicts(metrics: dict[str, Any]) -> list[str]:
         ]
         if winners:
             said.append(f"Against {_NEGATIVES[kind]}, dcse is beaten by {', '.join(winners)}.")
-    if metrics["top_share"] > COLLAPSED_SHARE:
+    if metrics["top_share"] > COLLAPSED_SHARE and not is_log:
         said.append(
             f"Warning: {metrics['top_share']:.0%} of the dependence lies in one direction (top_share). The model has "
             "collapsed on one pattern, so its extractions say little. The default preset guards against that."

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.events.columns import with_links
 from dcse_dist.mining.merging import Merges
 from dcse_dist.mining.rules.containment import Trees, find, spread, text_keys
 from dcse_dist.mining.rules.cutting import cut, flags_of, written
@@ -51,7 +52,7 @@ def match_pairs(pairs: pa.Table, sought: Sought, merges: Merges) -> pa.Table:
 
 
 def _match(pairs: pa.Table, sought: Sought, merges: Merges) -> pa.Table:
-    names = [*_TREE, *["links"] * ("x_links" in pairs.column_names)]
+    names = with_links(pairs, _TREE)
     sides = {s: merges.applied(pairs.select([f"{s}_{name}" for name in names]).rename_columns(names)) for s in SIDES}
 
     def held(side: str, wanted: np.ndarray) -> tuple[np.ndarray, ...]:

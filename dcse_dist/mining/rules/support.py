@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dcse_dist.events.columns import with_links
 from dcse_dist.events.order import TEXT
 from dcse_dist.mining.facts import happened
 from dcse_dist.mining.merging import Merges
@@ -33,7 +34,7 @@ class Contents(NamedTuple):
 
     @classmethod
     def of(cls, pairs: pa.Table, known: np.ndarray, merges: Merges, columns: Sequence[str] = _TREE) -> "Contents":
-        columns = [*columns, *["links"] * ("x_links" in pairs.column_names and not pairs["x_links"].null_count)]
+        columns = with_links(pairs, columns)
         events = pa.concat_tables(pairs.select([f"{s}_{n}" for n in columns]).rename_columns(columns) for s in SIDES)
         rows = np.arange(len(events))
         if not events["event_id"].null_count:  # sets have no ids
