@@ -5,7 +5,7 @@ A proposal gets an item's `Forest.links`, the mask of its present part, and rand
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, partial, update_wrapper
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ Proposal = Callable[[], Any]  # gives the compiled function, which the sampler t
 
 
 def proposal(function: Callable[[np.ndarray, np.uint64, np.uint64], tuple[np.uint64, float]]) -> Proposal:
-    """`function` is compiled when it is first needed, and must make no array."""
-    return cache(partial(callback, "Tuple((uint64, float64))(uint64[::1], uint64, uint64)", function))
+    """`function` is compiled when it is first needed, and must make no array. It reaches workers by its name."""
+    compiled = cache(partial(callback, "Tuple((uint64, float64))(uint64[::1], uint64, uint64)", function))
+    return update_wrapper(compiled, function)
 
 
 @inlined
