@@ -6,6 +6,7 @@ python -m benchmarks.quality.reactions DATA_FOLDER [--seed N] [--reactions N]
 import argparse
 import csv
 import lzma
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,9 +52,20 @@ def _label(atom: Chem.Atom) -> str:
     return f"{symbol}H{atom.GetTotalNumHs()}D{atom.GetDegree()}"
 
 
-def random_part(graph: dcse_dist.Graph, size: int, rng: np.random.Generator) -> set[int]:
-    """Grown from a random atom, by a random neighbour at a time. It is smaller only if its molecule is."""
-    part = {int(rng.integers(len(graph.labels)))}
+def differing(graph: dcse_dist.Graph, other: dcse_dist.Graph) -> list[int]:
+    """The atoms of which the other side has fewer with the same label and neighbours. This takes no learning."""
+
+    def surroundings(own: dcse_dist.Graph) -> list[str]:
+        near = ([own.labels[sum(edge) - atom] for edge in own.edges if atom in edge] for atom in range(len(own.labels)))
+        return [f"{label} {sorted(map(str, some))}" for label, some in zip(own.labels, near, strict=True)]
+
+    mine, theirs = surroundings(graph), surroundings(other)
+    return [atom for atom, kind in enumerate(mine) if mine.count(kind) > theirs.count(kind)]
+
+
+def random_part(graph: dcse_dist.Graph, size: int, starts: Sequence[int], rng: np.random.Generator) -> set[int]:
+    """Grown from one of the `starts`, by a random neighbour at a time. It is smaller only if its molecule is."""
+    part = {int(rng.choice(starts or range(len(graph.labels))))}
     while len(part) < size and (near := {end for edge in graph.edges if part & set(edge) for end in edge} - part):
         part.add(int(rng.choice(sorted(near))))
     return part
@@ -74,12 +86,22 @@ def main() -> None:
     model = dcse_dist.DCSE().fit(*([sides[side].graph for sides in training] for side in (0, 1)))
     found = model.extract(*([sides[side].graph for sides in test] for side in (0, 1)))
     print(f"{len(training):,} reactions to train on and {len(test):,} to test, of {len(rows):,}\n")
-    print("| side | atoms kept | at or beside a changed bond | of a random part |\n|---|---|---|---|")
+    print("| side | atoms kept | at or beside a changed bond | a random part | one from a differing atom |")
+    print("|---" * 5 + "|")
     for side, (name, column) in enumerate((("reactants", "x_places"), ("product", "y_places"))):
         kept = [(sides[side], set(part)) for sides, part in zip(test, found[column].to_pylist(), strict=True)]
-        drawn = [(own, random_part(own.graph, len(part), rng)) for own, part in kept for _ in range(5)]
-        shares = (np.mean([atom in own.centre for own, part in parts for atom in part]) for parts in (kept, drawn))
-        print(f"| {name} | {np.mean([len(part) for _, part in kept]):.1f} | " + "{:.1%} | {:.1%} |".format(*shares))
+        drawn = [(own, random_part(own.graph, len(part), [], rng)) for own, part in kept for _ in range(5)]
+        starts = [differing(sides[side].graph, sides[1 - side].graph) for sides in test]
+        guided = [
+            (own, random_part(own.graph, len(part), some, rng)) for (own, part), some in zip(kept, starts, strict=True)
+        ]
+        shares = (
+            np.mean([atom in own.centre for own, part in parts for atom in part]) for parts in (kept, drawn, guided)
+        )
+        print(
+            f"| {name} | {np.mean([len(part) for _, part in kept]):.1f} | "
+            + "{:.1%} | {:.1%} | {:.1%} |".format(*shares)
+        )
 
 
 if __name__ == "__main__":

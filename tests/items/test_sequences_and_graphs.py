@@ -1,6 +1,7 @@
 import json
 from itertools import combinations
 
+import cloudpickle
 import networkx as nx
 import numba
 import numpy as np
@@ -11,6 +12,7 @@ from dcse_dist import DCSE, Graph, InputError, Sequence
 from dcse_dist.model.items import graphs, kind_of, sequences
 from dcse_dist.model.items.kind import stored_links
 from dcse_dist.model.sampler.walk import draw_parts
+from dcse_dist.settings import ITEMS
 
 LABELS = list("abcdefg")
 RING_AND_ISLAND = [(0, 1), (1, 2), (2, 3), (3, 0), (0, 4), (5, 6)]
@@ -49,6 +51,11 @@ def test_the_walk_draws_each_connected_part_as_often_as_it_should(items, item, e
     assert distance_from_exact(items, item, edges, lambda: without_the_factor) > 0.05
 
 
+@pytest.mark.parametrize("items", ITEMS)
+def test_a_kind_reaches_a_worker_as_itself(items):
+    assert cloudpickle.loads(cloudpickle.dumps(kind_of(items))) is kind_of(items)
+
+
 def told_by_order(rng, way):
     noise = rng.choice(20, 4).tolist()
     return Sequence([*noise[:2], *"ab"[:: 1 - 2 * way], *noise[2:]])
@@ -71,6 +78,17 @@ def test_order_and_edges_matter_to_the_score(make, answer):
         edges = item.edges if isinstance(item, Graph) else PATH
         assert [str(item.labels[place]) for place in places] == labels
         assert nx.is_connected(nx.Graph(list(edges)).subgraph(places))
+
+
+def test_where_one_side_is_mostly_a_copy_of_the_other_the_change_is_kept():
+    rng, x, y, places = np.random.default_rng(0), [], [], []
+    for number in range(150):
+        labels, place = rng.choice(15, 12).tolist(), int(rng.integers(12))
+        for side, name in ((x, "old"), (y, "new")):
+            side.append(Sequence([*labels[:place], f"{name} {number % 3}", *labels[place:]]))
+        places.append(place)
+    found = DCSE().fit(x, y).extractions_["x_places"].to_pylist()
+    assert np.mean([abs(kept - place) <= 1 for own, place in zip(found, places, strict=True) for kept in own]) > 0.9
 
 
 @pytest.mark.parametrize(
