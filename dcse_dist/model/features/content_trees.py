@@ -70,6 +70,17 @@ class ContentTrees:
             np.concatenate([word_keys(self.labels, self.parents), edges, keys]),
         )
 
+    def copied(self) -> np.ndarray:
+        """Of sequences or graphs: each node's chance that the other side has it too, with the same neighbours."""
+        surroundings, (ends, keys) = self.labels.copy(), link_keys(self.offsets, self.parents, self.links, self.labels)
+        np.add.at(surroundings, ends, keys)
+        sides, pairs = np.divmod(self.owners, self.pairs)
+        kinds = np.unique(mix(surroundings, pairs), return_inverse=True)[1]
+        counts = np.bincount(2 * kinds + sides, minlength=2 * len(kinds))
+        return np.asarray(
+            np.minimum(counts[2 * kinds + 1 - sides] / counts[2 * kinds + sides], 1) * (self.parents >= 0)
+        )
+
     def take(self, pairs: np.ndarray) -> "ContentTrees":
         return self._take_trees(np.concatenate([pairs, pairs + self.pairs]))
 

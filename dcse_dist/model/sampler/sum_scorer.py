@@ -24,6 +24,8 @@ from dcse_dist.model.training import Scores
 
 _COUNTS = ("event", "background")
 
+_COPY_COST = 20.0  # in charges, of a node of a sequence or a graph that is nearly all copied
+
 
 @dataclass(frozen=True)
 class SumScorer:
@@ -72,6 +74,11 @@ class SumScorer:
         if self.prior:
             wording = Wording.of(pairs, trees)
             gains, recurrence = gains + self.prior.gains(wording, trees), self.prior.recurring(wording)
+        if encoded.kind.links:
+            # Where one side is mostly a copy of the other, the copy is most of their dependence, and is no finding.
+            copied = trees.copied()
+            shares = np.bincount(trees.owners, copied) / (np.diff(trees.offsets) - 1)
+            gains *= 1 + _COPY_COST * copied * shares[trees.owners] ** 2
         scores, kept = self._field.score(Nodes.of(trees, self.rows, self.weighting), words, gains, recurrence)
         extraction = trees.cut(kept)
         return Scores(list(extraction.masks()), scores, self.sum(extraction, words))
