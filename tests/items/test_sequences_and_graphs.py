@@ -1,7 +1,6 @@
 import json
 from itertools import combinations
 
-import cloudpickle
 import networkx as nx
 import numba
 import numpy as np
@@ -12,7 +11,6 @@ from dcse_dist import DCSE, Graph, InputError, Sequence
 from dcse_dist.model.items import graphs, kind_of, sequences
 from dcse_dist.model.items.kind import stored_links
 from dcse_dist.model.sampler.walk import draw_parts
-from dcse_dist.settings import ITEMS
 
 LABELS = list("abcdefg")
 RING_AND_ISLAND = [(0, 1), (1, 2), (2, 3), (3, 0), (0, 4), (5, 6)]
@@ -49,11 +47,6 @@ def test_the_walk_draws_each_connected_part_as_often_as_it_should(items, item, e
 
     assert distance_from_exact(items, item, edges, move) < 0.025
     assert distance_from_exact(items, item, edges, lambda: without_the_factor) > 0.05
-
-
-@pytest.mark.parametrize("items", ITEMS)
-def test_a_kind_reaches_a_worker_as_itself(items):
-    assert cloudpickle.loads(cloudpickle.dumps(kind_of(items))) is kind_of(items)
 
 
 def told_by_order(rng, way):

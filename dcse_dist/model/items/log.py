@@ -45,4 +45,5 @@ KIND = Kind(
     iter,
     _write,
     separator=SEPARATOR,
+    is_log=True,
 )
