@@ -22,7 +22,6 @@ from dcse_dist.mining.rules.proposals import Catalogue, Sieve, either_way, keys_
 from dcse_dist.mining.rules.subtrees import flat_subtrees, join_subtrees, merge_subtrees
 from dcse_dist.mining.shares import bucket_count, shares
 from dcse_dist.mining.votes import Totals, cells_of, count_cells, events_of, no_hits
-from dcse_dist.model.items import log
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps, TaskFiles
 from dcse_dist.runtime.store.folder import Folder, arrays_bytes, grouped_parquet_bytes, parquet_bytes
@@ -52,7 +51,7 @@ def mine(
         for table, prefix in prefixes.items()
     }
     job, searches = (
-        _Tasks(folder, kind.separator, kind.is_text, buckets, sources, kind is log.KIND),
+        _Tasks(folder, kind.separator, kind.is_text, buckets, sources, kind.is_log),
         len(sources["pairs"]),
     )
     sends = [job.exchange("evidence"), job.exchange("kept")]

@@ -14,7 +14,6 @@ from dcse_dist.mining.rules.containment import changes, spread
 from dcse_dist.mining.rules.event_types import EVENT_COLUMNS, bare_labels
 from dcse_dist.mining.scripts.repertoire import numbers_of
 from dcse_dist.mining.votes import FACTS, REST, Pairs, Totals, copy_marks
-from dcse_dist.model.items import log
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import actor_ids, from_hex, mix
@@ -40,7 +39,7 @@ class Timelines:
         events = Merges.read(folder, kind.separator).applied(folder.read_table(name, _COLUMNS))
         labels = event_labels(folder, name), bare_labels(events, kind.separator)
         # A case's attributes last, so those of two events would always seem linked.
-        detailed, bare = (numbers_of(repertoire, own) for own in (labels if kind is not log.KIND else [labels[1]] * 2))
+        detailed, bare = (numbers_of(repertoire, own) for own in ([labels[1]] * 2 if kind.is_log else labels))
         return cls(
             folder, name, kind, len(repertoire), events, np.stack([np.where(detailed == bare, -1, detailed), bare])
         )

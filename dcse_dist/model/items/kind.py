@@ -40,6 +40,7 @@ class Kind:
     propose: Proposal = grow_or_shrink
     separator: str = " "  # between the labels of what `write` gives
     is_text: bool = False  # it needs a `Reading`, and its words have the default vectors
+    is_log: bool = False
     stop_words: frozenset[str] = frozenset()
 
     @property

@@ -90,9 +90,9 @@ def _marked(read: Callable, marked: Callable, wanted: set[Marking], files: Seque
 def _reader(items: str) -> tuple[str, Callable[..., dict], Callable[..., Iterator[tuple[str, bool]]]]:
     """The table that has the items' words, and how they are read and marked."""
     from dcse_dist.corpus.logs.rows import BETWEEN_CELLS  # these are slow to load, and an export has no passages
-    from dcse_dist.model.items import kind_of, log
+    from dcse_dist.model.items import kind_of
 
-    if (kind := kind_of(items)) is log.KIND:
+    if (kind := kind_of(items)).is_log:
         return "documents", partial(_steps, BETWEEN_CELLS), partial(_marked_labels, BETWEEN_CELLS)
     return (
         ("parses", _sentences, _marked_words)
