@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 import dcse_dist
 from tests.items.logs import clinic, write_csv
 from tests.results.browser import data_of
+from tests.trials import past
 
 pytestmark = pytest.mark.slow
 VIEWS = ["overview", "event", "event?q=sentenced", "rules", "scripts", "compare", "timeline", "method"]
@@ -80,7 +81,7 @@ def test_each_arrow_opens_its_own_count_and_passages(visit, trials):
         page.locator(f".edge[title^='{edge['x_phrase']}, then {edge['y_phrase']}']").first.press("Enter")
         expect(page.locator("dialog[open] h2")).to_have_text(f"{edge['x_phrase']} → {edge['y_phrase']}")
         assert f"in {edge['n_happened']} of 320 documents" in page.inner_text("dialog .lead")
-        verbs = [edge[f"{side}_phrase"].split()[-1] for side in "xy"]
+        verbs = [past(edge[f"{side}_event"].split()[0]) for side in "xy"]
         assert page.locator("dialog mark").all_text_contents() == verbs * 3
         page.keyboard.press("Escape")
         expect(page.locator("dialog")).to_be_hidden()

@@ -30,7 +30,7 @@ from dcse_dist.runtime.store.tables import partitions, rows_with
 from dcse_dist.settings import Settings
 
 _MOST_ITEMS = 200
-TOP, MOST_ANSWERED, MOST_CASES = 10, 1000, 400_000
+TOP, MOST_ANSWERED, MOST_CASES = 10, 1000, 250_000
 _FEWEST_CASES, _PASSAGES, _SAMPLED_EVENTS, _FILES_FOR_FORMS = 3, 2, 400_000, 8
 _OF_AN_ANSWER = "kind rule_id count n_cases support n_foreseen share share_low share_high"
 

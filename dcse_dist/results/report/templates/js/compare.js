@@ -7,14 +7,16 @@ const typicalKey = (row) => `typical ${row.value} : ${row.event}`;
 // Where it asks for nothing, the first two values that differ are shown.
 function comparisonAt({ by, a, b }) {
   const telling = (one) => one.tables.find((table) => table.values && table.rows.length);
-  const comparison = data.comparisons.find((one) => one.key === by) ?? data.comparisons.find(telling) ?? data.comparisons[0];
+  const comparison =
+    data.comparisons.find((one) => one.key === by) ?? data.comparisons.find(telling) ?? data.comparisons[0];
   const { key, values, tables } = comparison;
   if (!values.includes(a)) [a, b] = values.filter((value) => telling(comparison)?.values.includes(value) ?? true);
   if (a === b || !values.includes(b)) b = values.length === 2 ? values.find((value) => value !== a) : "";
   const table = tables.find((one) => (b ? one.values?.includes(a) && one.values.includes(b) : !one.values));
   const rows = table?.rows.filter((row) => row.value === a || row.value === b);
   const wanted = b ? [a, b] : comparison.is_pooled ? values : [];
-  const asking = (...options) => command("compare", `--by=${key}`, ...wanted.map((one) => `--where=${key}=${one}`), ...options);
+  const asking = (...options) =>
+    command("compare", `--by=${key}`, ...wanted.map((one) => `--where=${key}=${one}`), ...options);
   return { ...comparison, a, b, rows, asking };
 }
 
@@ -37,8 +39,14 @@ function typicalEvidence(key) {
     body: [
       h("p.lead", "With “", h("bdi", row.value), "” it happened ", h("b", against(row)), " with ", other, "."),
       h("p", sign(typicalDoubt(row)), " ", meaningOf(typicalDoubt(row))),
-      h("ul.statements", statements.map((text) => h("li", text))),
-      passagesOf(passages.find((one) => typicalKey(one) === key), asking("--examples=10")),
+      h(
+        "ul.statements",
+        statements.map((text) => h("li", text)),
+      ),
+      passagesOf(
+        passages.find((one) => typicalKey(one) === key),
+        asking("--examples=10"),
+      ),
     ],
   };
 }
@@ -50,23 +58,41 @@ function typicalRow(row) {
 }
 
 function typicalOf(value, rows) {
-  const lists = runsOf(rows, (row) => row.kind).map((own) => [h("h4", TYPICAL[own[0].kind]), h("ul.claims", own.map(typicalRow))]);
-  return h("section", h("h3", "Typical of “", h("bdi", value), "”"), lists.length ? lists : facts("Nothing, beyond chance."));
+  const lists = runsOf(rows, (row) => row.kind).map((own) => [
+    h("h4", TYPICAL[own[0].kind]),
+    h("ul.claims", own.map(typicalRow)),
+  ]);
+  return h(
+    "section",
+    h("h3", "Typical of “", h("bdi", value), "”"),
+    lists.length ? lists : facts("Nothing, beyond chance."),
+  );
 }
 
 function compareView(place) {
-  const intro = h("p.intro", "What happens clearly more often in one part than in another, for its size. The surest comes first.");
+  const intro = h(
+    "p.intro",
+    "What happens clearly more often in one part than in another, for its size. The surest comes first.",
+  );
   if (!data.comparisons.length) {
-    return [h("h2", "Compare"), notice("There is no field with a few values, such as a topic or a year, to compare by.")];
+    return [
+      h("h2", "Compare"),
+      notice("There is no field with a few values, such as a topic or a year, to compare by."),
+    ];
   }
   const { key, values, a, b, rows, stride, asking } = comparisonAt(place);
   const options = (some) => some.map((value) => [value, value]);
-  const others = [...options(values.filter((value) => value !== a)), ...(values.length > 2 ? [["", "all the others"]] : [])];
+  const others = [
+    ...options(values.filter((value) => value !== a)),
+    ...(values.length > 2 ? [["", "all the others"]] : []),
+  ];
   const sides = [a, b].filter(Boolean).map((value) => {
     const own = (rows ?? []).filter((row) => row.value === value);
     return [value, Object.keys(TYPICAL).flatMap((kind) => own.filter((row) => row.kind === kind))];
   });
-  const sheet = sides.flatMap(([value, own]) => own.map((row) => ({ against: (value === a ? b : a) || "all the others", ...row })));
+  const sheet = sides.flatMap(([value, own]) =>
+    own.map((row) => ({ against: (value === a ? b : a) || "all the others", ...row })),
+  );
   const now = { view: "compare", by: key, a, b };
   return [
     h("h2", "Compare"),
@@ -76,11 +102,17 @@ function compareView(place) {
       menu("By", "by", key, options(data.comparisons.map((one) => one.key)), { view: "compare" }),
       menu("Compare", "a", a, options(values), now),
       menu("With", "b", b, others, now),
-      saveButton("comparison", sheet.map(({ value, ...row }) => ({ value, ...row }))),
+      saveButton(
+        "comparison",
+        sheet.map(({ value, ...row }) => ({ value, ...row })),
+      ),
     ),
     stride > 1 && notice(`The run is very large, so these counts are from one part in ${stride} of it.`),
     rows
-      ? h("div.columns", sides.map(([value, own]) => typicalOf(value, own)))
+      ? h(
+          "div.columns",
+          sides.map(([value, own]) => typicalOf(value, own)),
+        )
       : notice("The page sets only the commonest values side by side. The command below compares these two."),
     facts("For all rows, and other fields: ", asking("-o", "comparison.csv")),
     legend(sheet.map(typicalDoubt)),

@@ -5,7 +5,11 @@ const SIDES = {
   next: { title: "What came next", own: "x_event", other: "y_event", options: [] },
 };
 
-const chips = (events) => h("p.chips", events.map((event) => eventLink(event, "a.chip")));
+const chips = (events) =>
+  h(
+    "p.chips",
+    events.map((event) => eventLink(event, "a.chip")),
+  );
 const outOf = (answer) => `${number(answer.count)} of ${counted(answer.n_cases, "time")}`;
 const chosenEvent = ({ e, q }) => e ?? (wordsOf(q ?? "").length ? eventsFor(q).events[0] : undefined);
 
@@ -15,7 +19,12 @@ function occurrence(found, place) {
   const whom = isOfLog() || !data.has_actors ? "" : ` to ${counted(found.n_actors, actor)}`;
   const often = `${counted(found.n_cases, "time")},${whom} in ${counted(found.n_documents, document)}`;
   const unreal = found.n_unreal > 0 && ` It is only foreseen, asked or ordered ${counted(found.n_unreal, "time")}.`;
-  return h("p.lead", subject, found.n_cases ? [" happened ", h("b", often), "."] : " is never told as happening.", unreal);
+  return h(
+    "p.lead",
+    subject,
+    found.n_cases ? [" happened ", h("b", often), "."] : " is never told as happening.",
+    unreal,
+  );
 }
 
 function ruleList(heading, rules, name, other) {
@@ -37,7 +46,14 @@ function sideOf(event, name, rules) {
   const lists = [
     ruleList("Rules", ordered, name, (rule) => eventLink(rule[other])),
     ruleList("Rules of a part of this event", broader, `${name}-part`, (rule) => pairOf(rule, (one) => eventLink(one))),
-    counts.length > 0 && [h("h4", isOfLog() ? `Directly ${name}, the commonest first ` : "Counts, the most telling first ", sign("counted")), h("ul.claims", counts)],
+    counts.length > 0 && [
+      h(
+        "h4",
+        isOfLog() ? `Directly ${name}, the commonest first ` : "Counts, the most telling first ",
+        sign("counted"),
+      ),
+      h("ul.claims", counts),
+    ],
   ];
   const none = data.answers.has(event) ? "Nothing telling is said." : "No rule on this page has an order on this side.";
   return h("section", { id: name }, h("h3", title), lists.some(Boolean) ? lists : facts(none));
@@ -57,10 +73,16 @@ function eventDetails(event) {
   const companions = ruleList("Goes with it, in no clear order", loose, "with", (rule) => eventLink(otherOf(rule)));
   return [
     h("h2", named(event)),
-    answers ? answers.summary.map(occurrence) : support && h("p.lead", "It is mentioned ", h("b", inUnits(support)), "."),
-    !answers && notice("The page has no room for counts of what came before and after every event. For this one: ", asking),
+    answers
+      ? answers.summary.map(occurrence)
+      : support && h("p.lead", "It is mentioned ", h("b", inUnits(support)), "."),
+    !answers &&
+      notice("The page has no room for counts of what came before and after every event. For this one: ", asking),
     rules.some((rule) => rule.is_ordered) ? [sides, companions] : [companions, sides],
-    h("section", ruleList("Unlike a large corpus", departures, "unlike", () => undefined)),
+    h(
+      "section",
+      ruleList("Unlike a large corpus", departures, "unlike", () => undefined),
+    ),
     scripts.length > 0 && h("p", "It is a step in the script around ", joined(scripts.map(scriptLink), ", "), "."),
     answers && facts("The same from the command line: ", asking),
     rulesLeftOut(),
@@ -84,7 +106,10 @@ function eventEvidence(key) {
       body: [
         h("p.lead", "“", named(answer.event), `” came ${name} `, h("b", outOf(answer)), "."),
         h("p", sign("counted"), " ", meaningOf("counted")),
-        h("ul.statements", statements.filter(Boolean).map((text) => h("li", text))),
+        h(
+          "ul.statements",
+          statements.filter(Boolean).map((text) => h("li", text)),
+        ),
         passagesOf(answer, question(phraseOf(event), ...options, "--examples=10")),
       ],
     };
@@ -98,7 +123,10 @@ function suggestions(count) {
   const merit = ({ next }) => Math.max(0, ...next.map((one) => (one.count > 2 ? one.count ** 2 / one.n_cases : 0)));
   const others = [...data.answers.values()].sort((a, b) => merit(b) - merit(a)).map((one) => one.event);
   const ordered = rules.filter((rule) => rule.is_ordered).slice(0, 100);
-  return [...new Set([...ordered.map((rule) => rule.x_event), ...others, ...rules.map((rule) => rule.x_event)])].slice(0, count);
+  return [...new Set([...ordered.map((rule) => rule.x_event), ...others, ...rules.map((rule) => rule.x_event)])].slice(
+    0,
+    count,
+  );
 }
 
 function eventView(place) {

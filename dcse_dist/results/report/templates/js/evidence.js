@@ -38,7 +38,8 @@ function passagesOf(claim, more) {
 function orderOf(claim) {
   const votes = `${number(claim.n_in_order)} for this order and ${number(claim.n_against)} for the other`;
   const verdict = claim.is_ordered ? "This order clearly leads" : "Neither order clearly leads";
-  if (claim.is_ordered && claim.kind !== "sequence") return `Of the ${plural(data.nouns.unit)} here, there are ${votes}.`;
+  if (claim.is_ordered && claim.kind !== "sequence")
+    return `Of the ${plural(data.nouns.unit)} here, there are ${votes}.`;
   return `${verdict}: of the ${plural(data.nouns.unit)} that show one, there are ${votes}.`;
 }
 
@@ -46,14 +47,17 @@ function orderOf(claim) {
 function pairEvidence(claim, lead, more) {
   const doubt = doubtOf(claim);
   const q = claim.standing && claim.standing !== "attested" ? claim.background_q : claim.q_value;
-  const range = isShown(claim.lift_low) ? ` (95% interval: ${rounded(claim.lift_low)} to ${rounded(claim.lift_high)})` : "";
+  const range = isShown(claim.lift_low)
+    ? ` (95% interval: ${rounded(claim.lift_low)} to ${rounded(claim.lift_high)})`
+    : "";
   const unreal = claim.support - claim.n_happened;
   const statements = [
     isShown(claim.expected) && `Chance would give ${rounded(claim.expected)}.`,
     isShown(claim.lift) && `They go together ${rounded(claim.lift)} times as often as by chance${range}.`,
     claim.kind === "restatement" ? "The two say much the same." : isShown(claim.n_in_order) && orderOf(claim),
     isShown(claim.wait) && `The typical wait is ${duration(claim.wait)}.`,
-    unreal > 0 && `Not counted: ${units(unreal)} where one of the two is only foreseen, asked or ordered, or is a copy.`,
+    unreal > 0 &&
+      `Not counted: ${units(unreal)} where one of the two is only foreseen, asked or ordered, or is a copy.`,
     isShown(q) && `Of findings as sure as this, expect ${flukes(q)} to be a fluke.`,
   ];
   return {
@@ -61,7 +65,10 @@ function pairEvidence(claim, lead, more) {
     body: [
       h("p.lead", `${lead} `, h("b", inUnits(claim.n_happened)), "."),
       h("p", sign(doubt), " ", meaningOf(doubt)),
-      h("ul.statements", statements.filter(Boolean).map((text) => h("li", text))),
+      h(
+        "ul.statements",
+        statements.filter(Boolean).map((text) => h("li", text)),
+      ),
       passagesOf(claim, more),
     ],
   };

@@ -54,7 +54,9 @@ function showView(place) {
   for (const draw of waiting.splice(0)) draw();
   scrollTo(0, top);
   if (shownAt && document.activeElement === document.body) $("view").focus({ preventScroll: true });
-  document.title = [view !== "overview" && $("view").querySelector("h2")?.textContent, TITLE].filter(Boolean).join(" · ");
+  document.title = [view !== "overview" && $("view").querySelector("h2")?.textContent, TITLE]
+    .filter(Boolean)
+    .join(" · ");
   shownAt = place;
 }
 

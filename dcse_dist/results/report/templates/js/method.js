@@ -2,8 +2,15 @@
 
 function drawChart(element) {
   const { series, isSquare } = JSON.parse(element.dataset.chart);
-  const lines = Object.entries(series).map(([className, points]) => ({ className, data: points.map(([x, y]) => ({ x, y })) }));
-  const axis = { type: Chartist.AutoScaleAxis, referenceValue: 0, labelInterpolationFnc: (value) => +value.toPrecision(4) };
+  const lines = Object.entries(series).map(([className, points]) => ({
+    className,
+    data: points.map(([x, y]) => ({ x, y })),
+  }));
+  const axis = {
+    type: Chartist.AutoScaleAxis,
+    referenceValue: 0,
+    labelInterpolationFnc: (value) => +value.toPrecision(4),
+  };
   const bounds = isSquare ? { type: Chartist.FixedScaleAxis, low: 0, high: 1, divisor: 5 } : {};
   const options = {
     axisX: { ...axis, onlyInteger: !isSquare, scaleMinSpace: 40, ...bounds },
@@ -18,11 +25,16 @@ function drawChart(element) {
 
 function extraction(row) {
   const held = row.passages.filter((id) => data.passages[id]);
-  return h("article", h("p.title", pairOf({ ...row, is_ordered: true })), held.map((id) => quotation(id, false)));
+  return h(
+    "article",
+    h("p.title", pairOf({ ...row, is_ordered: true })),
+    held.map((id) => quotation(id, false)),
+  );
 }
 
 function methodView() {
-  for (const [name, rows] of Object.entries(data.extractions)) $(`${name}-pairs`).replaceChildren(...rows.map(extraction));
+  for (const [name, rows] of Object.entries(data.extractions))
+    $(`${name}-pairs`).replaceChildren(...rows.map(extraction));
   whenShown(() => document.querySelectorAll("[data-chart]:empty").forEach(drawChart));
   return [];
 }

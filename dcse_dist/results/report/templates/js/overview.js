@@ -13,14 +13,25 @@ function overviewView() {
         h("h2", "The strongest rules"),
         rules.length
           ? [
-              facts(`Events that go together beyond chance: “→” in a clear order, “&” in none. Choose one to read its ${plural(data.nouns.passage)}.`),
-              h("ol.claims", rules.map((rule) => ruleRow(rule))),
+              facts(
+                `Events that go together beyond chance: “→” in a clear order, “&” in none. Choose one to read its ${plural(data.nouns.passage)}.`,
+              ),
+              h(
+                "ol.claims",
+                rules.map((rule) => ruleRow(rule)),
+              ),
               toAll("rules", "All rules"),
             ]
           : noRules(),
       ),
       data.scripts.length > 0 &&
-        h("section", h("h2", "A usual course of things"), scriptCard(data.scripts[0]), scriptKey(), toAll("scripts", "All scripts")),
+        h(
+          "section",
+          h("h2", "A usual course of things"),
+          scriptCard(data.scripts[0]),
+          scriptKey(),
+          toAll("scripts", "All scripts"),
+        ),
     ),
   ];
 }

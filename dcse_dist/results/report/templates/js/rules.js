@@ -76,11 +76,23 @@ function rulesView({ q = "", kind = "" }) {
     h(
       "div.controls",
       h("label", "Words", h("input", { id: "words", type: "search", value: q, input, placeholder: "first -> second" })),
-      menu("Show", "kind", kind, kinds.map(([name, [text]]) => [name, text]), { view: "rules", q }),
+      menu(
+        "Show",
+        "kind",
+        kind,
+        kinds.map(([name, [text]]) => [name, text]),
+        { view: "rules", q },
+      ),
       saveButton("rules", sheet),
     ),
-    facts({ role: "status" }, `${counted(found.length, "rule")}, counting once those that say the same in other words.`),
-    h("ol.claims", shown.map((rule) => ruleRow(rule))),
+    facts(
+      { role: "status" },
+      `${counted(found.length, "rule")}, counting once those that say the same in other words.`,
+    ),
+    h(
+      "ol.claims",
+      shown.map((rule) => ruleRow(rule)),
+    ),
     !found.length && q && h("p", h("a", { href: address({ view: "event", q }) }, "Look it up as an event")),
     more,
     rulesLeftOut(),

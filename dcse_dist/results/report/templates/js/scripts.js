@@ -1,13 +1,14 @@
 // The view of scripts. dagre says where events and arrows lie.
 
 const seedOf = (script) => script.steps.find((step) => step.is_seed).event;
-const scriptLink = (script) => h("a", { href: address({ view: "scripts", seed: seedOf(script) }) }, named(seedOf(script)));
+const scriptLink = (script) =>
+  h("a", { href: address({ view: "scripts", seed: seedOf(script) }) }, named(seedOf(script)));
 const edgeKey = (edge) => `edge ${edge.x_event} → ${edge.y_event}`;
 
 function edgeEvidence(key) {
   const script = data.scripts.find((one) => one.edges.some((edge) => edgeKey(edge) === key));
   if (!script) return null;
-  const lead = `${bothHappen()}, near each other,`;
+  const lead = `${bothHappen()}, near each other and in any order,`;
   const edge = script.edges.find((one) => edgeKey(one) === key);
   return pairEvidence(edge, lead, command("script", "--examples=10", "--", phraseOf(seedOf(script))));
 }
@@ -16,7 +17,11 @@ function edgeEvidence(key) {
 function graphOf(script, board) {
   const graph = new dagre.graphlib.Graph({ compound: true });
   graph.setGraph({ nodesep: 14, edgesep: 12, ranksep: 26, marginx: 4, marginy: 6 });
-  const sized = (element) => ({ element: board.appendChild(element), width: element.offsetWidth, height: element.offsetHeight });
+  const sized = (element) => ({
+    element: board.appendChild(element),
+    width: element.offsetWidth,
+    height: element.offsetHeight,
+  });
   const steps = runsOf([...script.steps.keys()], (node) => script.steps[node].step);
   const nodeOf = (event) => script.steps.findIndex((step) => step.event === event);
   const rankOf = (node) => steps.findIndex((nodes) => nodes.includes(node));
@@ -24,14 +29,19 @@ function graphOf(script, board) {
     graph.setNode(node, sized(eventLink(step.event, step.is_seed ? "a.node.seed" : "a.node")));
     if (step.fork === null) return;
     const fork = `fork ${step.fork}`;
-    if (!graph.hasNode(fork)) graph.setNode(fork, { element: board.appendChild(h("div.fork", h("span", "one or the other"))) });
+    if (!graph.hasNode(fork))
+      graph.setNode(fork, { element: board.appendChild(h("div.fork", h("span", "one or the other"))) });
     graph.setParent(node, fork);
   });
   for (const edge of script.edges) {
     const [x, y] = [nodeOf(edge.x_event), nodeOf(edge.y_event)];
     if (rankOf(x) === rankOf(y)) continue;
     const title = `${phraseOf(edge.x_event)}, ${edge.is_ordered ? "then" : "and"} ${phraseOf(edge.y_event)}: ${inUnits(edge.n_happened)}`;
-    const link = h(`a.edge.${doubtOf(edge)}`, { href: opening(edgeKey(edge)), title, "aria-label": title }, number(edge.n_happened));
+    const link = h(
+      `a.edge.${doubtOf(edge)}`,
+      { href: opening(edgeKey(edge)), title, "aria-label": title },
+      number(edge.n_happened),
+    );
     graph.setEdge(x, y, { ...sized(link), edge, labelpos: "c", minlen: rankOf(y) - rankOf(x) });
   }
   // Edges that are not drawn keep each step in one row.
@@ -64,7 +74,10 @@ function drawScript(script, board) {
   }
   for (const { edge, points } of edges.filter((one) => one.edge)) {
     const [d, click] = [pathThrough(points), () => go({ ...here(), open: edgeKey(edge) })];
-    lines.append(h(`path.${doubtOf(edge)}.${edge.is_ordered ? "arrow" : "loose"}`, { d }), h("path.target", { d, click }));
+    lines.append(
+      h(`path.${doubtOf(edge)}.${edge.is_ordered ? "arrow" : "loose"}`, { d }),
+      h("path.target", { d, click }),
+    );
   }
   const { width, height } = graph.graph();
   const zoom = Math.max(0.65, Math.min(1, Math.min(board.parentNode.clientWidth, 640) / width));
@@ -83,6 +96,7 @@ function scriptCard(script) {
 function scriptKey() {
   return facts(
     `Each arrow has its own test, and the number of ${plural(data.nouns.unit)} that have its two events. `,
+    "It allows them any order and a wider gap than a rule does, so its count may be larger. ",
     `Choose it to read ${plural(data.nouns.passage)}. A dashed arrow is `,
     sign("tentative"),
     ". A dotted line, or a place side by side, claims no order.",
@@ -98,7 +112,8 @@ function scriptsView({ seed }) {
   return [
     h("h2", "Scripts"),
     h("p.intro", intro),
-    options.length > 1 && h("div.controls", menu("Around", "seed", seed ?? "", [["", "any event"], ...options], { view: "scripts" })),
+    options.length > 1 &&
+      h("div.controls", menu("Around", "seed", seed ?? "", [["", "any event"], ...options], { view: "scripts" })),
     shown.length ? [scriptKey(), h("div.cards", shown.map(scriptCard)), more] : notice(none),
     data.has_actors && facts("For the script around another event: ", command("script", "EVENT")),
   ];

@@ -4,7 +4,10 @@ const BE = new Set(["was", "were", "is", "are", "been", "be", "got", "gets"]);
 const OBJECTS = new Set(["him", "her", "them", "me", "us", "x"]);
 
 function wordsOf(text) {
-  const plain = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  const plain = text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
   return plain.replace(/n['’]t\b/g, " not").match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
 }
 

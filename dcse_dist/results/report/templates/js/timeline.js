@@ -1,6 +1,7 @@
 // The view of one actor's events, in order.
 
-const actorChip = (actor) => h("a.chip", { href: address({ view: "timeline", actor: actor.name }) }, h("bdi", actor.name));
+const actorChip = (actor) =>
+  h("a.chip", { href: address({ view: "timeline", actor: actor.name }) }, h("bdi", actor.name));
 
 function actorsFor(text) {
   const typed = wordsOf(text);
@@ -30,7 +31,13 @@ function timelineOf(actor) {
   const asking = command("timeline", `--actor=${actor.name}`);
   return [
     h("h3", h("bdi", actor.name)),
-    h("p.lead", h("b", counted(actor.n_events, event)), where, ".", others.length > 0 && [" Also called ", joined(others, ", "), "."]),
+    h(
+      "p.lead",
+      h("b", counted(actor.n_events, event)),
+      where,
+      ".",
+      others.length > 0 && [" Also called ", joined(others, ", "), "."],
+    ),
     part && notice(`The page holds the first ${number(actor.rows.length)}. For all of them: `, asking),
     sections,
     more,
@@ -42,12 +49,17 @@ function timelineView({ actor: name }) {
   const { actor: noun } = data.nouns;
   const actor = name === undefined ? data.actors[0] : data.actors.find((one) => one.name === name);
   const options = data.actors.map((one) => [one.name, `${one.name} (${counted(one.n_events, data.nouns.event)})`]);
-  const lacking = data.actors.length ? ["The page has no timeline of “", h("bdi", name), "”."] : "The page has no timelines.";
+  const lacking = data.actors.length
+    ? ["The page has no timeline of “", h("bdi", name), "”."]
+    : "The page has no timelines.";
   return [
     h("h2", "Timelines"),
     h("p.intro", `All that happened to one ${noun}, in order. The page has the ${plural(noun)} of whom most is told.`),
     options.length > 0 &&
-      h("div.controls", menu(capital(noun), "actor", actor?.name ?? "", actor ? options : [["", ""], ...options], { view: "timeline" })),
+      h(
+        "div.controls",
+        menu(capital(noun), "actor", actor?.name ?? "", actor ? options : [["", ""], ...options], { view: "timeline" }),
+      ),
     actor ? timelineOf(actor) : notice(lacking),
     facts(`For any ${noun}: `, command("timeline", `--actor=${actor ? "NAME" : (name ?? "NAME")}`)),
   ];

@@ -3,8 +3,14 @@
 const FIRM = { q: 0.01, count: 10 };
 const SIGNS = {
   firm: ["firm", `Far beyond chance, and in ${FIRM.count} or more {units}.`],
-  tentative: ["tentative", `Beyond chance, but narrowly, or in fewer than ${FIRM.count} {units}. Read before you cite.`],
-  background: ["borne out", "Known from a large corpus, and more frequent here than chance. This corpus alone would not show it."],
+  tentative: [
+    "tentative",
+    `Beyond chance, but narrowly, or in fewer than ${FIRM.count} {units}. Read before you cite.`,
+  ],
+  background: [
+    "borne out",
+    "Known from a large corpus, and more frequent here than chance. This corpus alone would not show it.",
+  ],
   counted: ["not tested", "A plain count. It may be chance."],
   lacks: ["lacking here", "A large corpus has it, and this one clearly does not."],
   reverses: ["reversed here", "A large corpus has it in this order, and this one in the other."],
@@ -23,7 +29,12 @@ const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const flukes = (q) => (q < 0.001 ? "fewer than 1 in 1,000" : `about 1 in ${rounded(1 / q)}`);
 
 function duration(seconds) {
-  const lengths = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
+  const lengths = [
+    ["day", 86400],
+    ["hour", 3600],
+    ["minute", 60],
+    ["second", 1],
+  ];
   const [noun, length] = lengths.find(([, length]) => seconds >= 2 * length) ?? lengths.at(-1);
   return counted(Math.round(seconds / length), noun);
 }
@@ -37,7 +48,11 @@ function doubtOf(claim) {
 
 const meaningOf = (doubt) => SIGNS[doubt][1].replace("{units}", plural(data.nouns.unit));
 const sign = (doubt) => h(`span.sign.${doubt}`, { title: meaningOf(doubt) }, SIGNS[doubt][0]);
-const legend = (doubts) => h("dl.signs", [...new Set(doubts)].map((one) => [h("dt", sign(one)), h("dd", meaningOf(one))]));
+const legend = (doubts) =>
+  h(
+    "dl.signs",
+    [...new Set(doubts)].map((one) => [h("dt", sign(one)), h("dd", meaningOf(one))]),
+  );
 
 const phraseOf = (event) => data.events.get(event)?.phrase ?? event;
 const named = (event) => h("bdi", phraseOf(event));
