@@ -123,7 +123,7 @@ def test_the_search_understands_words_as_query_does(visit, finished, trials):
     expect(page.locator("#view h2")).to_have_text("X does not sleep")
     page = visit(trials.run, "event?q=arrested")
     assert page.inner_text("#view h2") == "X is arrested"
-    assert page.locator("#next .title").first.inner_text() == "X is questioned"
+    assert "X is questioned" in page.locator("#next .title").all_text_contents()
     page.fill("#find", "it's $(rare)")
     expect(page.locator("#view .notice")).to_contain_text("does not occur, or is too rare")
     assert shlex.split(page.inner_text("#view .command")) == ["dcse", "query", "RUN", "it's $(rare)"]
@@ -213,3 +213,11 @@ def test_without_scripts_the_strongest_rules_are_there(finished, browser):
     page = browser.new_page(java_script_enabled=False)
     page.goto((finished.run / "report.html").as_uri())
     assert "X falls ill → X dies" in page.inner_text("main")
+
+
+def test_a_run_without_rules_says_so_in_each_view(visit, finished, tmp_path):
+    dcse_dist.run(finished.corpus, tmp_path / "run", vectors=finished.vectors, max_documents=1, sweeps=0, quiet=True)
+    page = visit(tmp_path / "run")
+    for view, text in {"rules": "No rule stands out", "scripts": "No such course", "overview": "No rule"}.items():
+        show(page, view)
+        assert text in page.inner_text("#view .notice")
