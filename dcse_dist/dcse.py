@@ -46,7 +46,7 @@ def _defaults(preset: object) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class _Fitted:
+class _FitState:
     settings: Settings
     fit: estimator.Fit
     model: Model  # on the axes of an export, so that both score alike
@@ -127,7 +127,7 @@ class DCSE:
             model = Model.load(dict(fit.model.files()).__getitem__).on_common_axes()
         if (coverage := fit.metrics["vector_coverage"]) < estimator.GOOD_COVERAGE:
             warnings.warn(f"only {coverage:.1%} of the words or labels have a vector", stacklevel=2)
-        self._fitted = _Fitted(settings, fit, model, function, pairs, extracted)
+        self._fitted = _FitState(settings, fit, model, function, pairs, extracted)
         self.items_, self.extractions_ = given.items, _table(given, pairs, extracted)
         self.trace_ = pa.Table.from_pylist(fit.trace, TRACE)
         return self
@@ -153,7 +153,7 @@ class DCSE:
         fitted, target = self._require_fit(), Folder.at(checks.path("folder", folder))
         export_fit(fitted.fit, fitted.settings, fitted.pairs, fitted.extracted, target)
 
-    def _require_fit(self) -> _Fitted:
+    def _require_fit(self) -> _FitState:
         if "_fitted" not in vars(self):
             raise InputError("this DCSE is not fitted yet: call fit(x, y) first")
         return self._fitted

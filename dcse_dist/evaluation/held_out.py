@@ -33,13 +33,13 @@ UNTESTED: dict[str, Any] = {
 }
 
 
-class Tested(NamedTuple):
+class HeldOutResults(NamedTuple):
     pairs: pa.Table  # the test pairs, then the negatives, with their `kind`
     scored: pa.Table  # for each of them, its events and all methods' scores
     metrics: dict[str, Any]
 
 
-def evaluate(model: Model, vectors: Vectors, layout: Layout, seed: int, executor: Executor) -> Tested:
+def evaluate(model: Model, vectors: Vectors, layout: Layout, seed: int, executor: Executor) -> HeldOutResults:
     pairs, questions = _test_set(layout, seed, executor), held_out_questions(layout, seed, executor)
     positives = pairs.filter(pc.equal(pairs["kind"], "positive"))
     tables = [pairs, order.both_ways(positives), *(questions.pairs() if questions else ())]
@@ -47,7 +47,7 @@ def evaluate(model: Model, vectors: Vectors, layout: Layout, seed: int, executor
     metrics = _against_negatives(pairs, scored, seed) | {"order": order.measure(positives, by_method(both_ways), seed)}
     if questions:
         metrics["cloze"] = questions.measure(by_method(pa.concat_tables(choices)), seed)
-    return Tested(pairs, scored, metrics)
+    return HeldOutResults(pairs, scored, metrics)
 
 
 def _against_negatives(pairs: pa.Table, scored: pa.Table, seed: int) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def score_by_all(
     blocks = [pairs.take(rows[start : start + _TASK_PAIRS]) for start in rows[::_TASK_PAIRS]]
     scored = pa.concat_tables(executor.map("test-time DCSE", partial(_score, model, vocabulary), blocks))
     methods = {"dcse": scored["score"], "dcse_kept": scored["kept_score"], "whole_phsic": scored["whole_score"]}
-    methods["cosine"] = np.concatenate([_cosines(table, vocabulary) for table in tables])
+    methods["cosine"] = np.concatenate([cosines(table, vocabulary) for table in tables])
     if kind_of(model.settings.items).is_text:
         methods |= _verb_baselines(layout, pairs, vectors, executor)
     columns = {method: methods.get(method, pa.nulls(len(pairs), pa.float64())) for method in METHODS}
@@ -59,7 +59,7 @@ def _score(model: Model, vocabulary: Vocabulary, pairs: pa.Table) -> pa.Table:
     return score_pairs(model, vocabulary.used_in(pairs), pairs)
 
 
-def _cosines(pairs: pa.Table, vocabulary: Vocabulary) -> np.ndarray:
+def cosines(pairs: pa.Table, vocabulary: Vocabulary) -> np.ndarray:
     """Of the whole trees' raw vectors, each side centred on its mean: similarity without any learning."""
     centred = []
     for forest in build_forests(pairs, vocabulary.words, vocabulary.vectors):

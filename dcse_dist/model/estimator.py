@@ -33,7 +33,7 @@ OBJECTIVES: dict[str, Any] = {"contrastive": Contrastive, "hsic": Hsic}
 class Fit:
     model: Model
     trace: list[dict[str, Any]]
-    masks: Sequence[Loader] | None  # see `Fitted`
+    masks: Sequence[Loader] | None  # see `ObjectiveResult`
     counts: dict[str, int]
     metrics: dict[str, Any]  # the part of metrics.json that needs no test pairs
 

@@ -15,7 +15,7 @@ from dcse_dist.model.features.subtree_features import Encoded, Space
 from dcse_dist.model.features.vocabulary import TREE_COLUMNS, build_forests, count_words
 from dcse_dist.model.items import kind_of
 from dcse_dist.model.items.forest import HOLLOW, Forest
-from dcse_dist.model.workspace import Arrays, Loader, Shared, kept
+from dcse_dist.model.workspace import Arrays, Loader, SharedFiles, kept
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.partitions import Receipt
 from dcse_dist.runtime.store.schemas import SIDES
@@ -106,5 +106,5 @@ def join(shards: Sequence[Shard]) -> Encoded:
 
 def stored_shards(folder: Folder, items: str, pairs: Iterable[Pairs], factorization: Receipt) -> list[Shard]:
     """The shards that `estimator.prepare` left in a run."""
-    shared = Shared.of(folder, factorization)
+    shared = SharedFiles.of(folder, factorization)
     return [Shard(number, items, part, kept(folder, "shard", number), shared) for number, part in enumerate(pairs)]

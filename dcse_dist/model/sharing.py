@@ -80,10 +80,11 @@ def _untrained_rows(model: Model, scorer: SumScorer, public: Model | None) -> tu
     untrained = np.zeros_like(scorer.parameters.rows)
     if not (public and isinstance(public.scorer, SumScorer)):
         return np.zeros(len(untrained), bool), untrained
-    places = find_keys(public.scorer.rows.keys, scorer.rows.keys)
-    is_public = places < len(public.scorer.rows.keys)
+    is_public = np.isin(scorer.rows.keys, public.scorer.rows.keys)
+    if not np.array_equal(scorer.rows.rarity[:-1][is_public], public.scorer.rows.rarity[:-1]):
+        return _untrained_rows(model, scorer, None)  # the fit had another edition of that model, or none
     if model.is_inherited:
-        untrained[is_public] = public.scorer.parameters.rows[places[is_public]]
+        untrained[is_public] = public.scorer.parameters.rows
     return is_public, untrained
 
 

@@ -45,7 +45,7 @@ class Scorer(Protocol):
         """See `Model.on_axes`."""
 
 
-class Fitted(NamedTuple):
+class ObjectiveResult(NamedTuple):
     scorer: Scorer
     spectrum: np.ndarray  # singular values of the dependence that was learnt
     masks: Sequence[Loader] | None = None  # each shard's extractions; without them, the scorer finds those too

@@ -56,7 +56,7 @@ class Workspace:
                     output.write(f"work/fit/{name}-{key}.npy", array_bytes(value))
 
         self.receipts.append(self._store.ensure(f"fit/{name}", self._using(uses), write))
-        return Shared.of(self._store.folder, self.receipts[-1])
+        return SharedFiles.of(self._store.folder, self.receipts[-1])
 
     def keep_each(
         self, name: str, uses: Mapping[str, Any], make: Callable[[Item], Arrays], items: Sequence[Item]
@@ -174,7 +174,7 @@ def _keep(store: Store, recipe: Recipe, make: Callable[[Item], Arrays], task: tu
 
 
 @dataclass(frozen=True)
-class Shared:
+class SharedFiles:
     """The loader of what `Workspace.share` kept."""
 
     folder: Folder
@@ -182,7 +182,7 @@ class Shared:
     files: tuple[tuple[str, str], ...]  # with their checksums
 
     @classmethod
-    def of(cls, folder: Folder, receipt: Receipt) -> "Shared":
+    def of(cls, folder: Folder, receipt: Receipt) -> "SharedFiles":
         return cls(folder, f"work/{receipt.name}-", tuple(receipt.files.items()))
 
     def __call__(self) -> Mapping[str, Any]:

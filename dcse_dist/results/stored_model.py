@@ -10,7 +10,6 @@ from dcse_dist.errors import InputError
 from dcse_dist.model.features.vectors import Vectors
 from dcse_dist.model.fitted import Model
 from dcse_dist.model.items import kind_of
-from dcse_dist.model.sampler.sum_scorer import SumScorer
 from dcse_dist.model.sharing import shareable
 from dcse_dist.results.reading import finished_record
 from dcse_dist.runtime.store.folder import Folder
@@ -31,10 +30,8 @@ def load_model(folder: Folder) -> Model:
 
 def shared_model(folder: Folder, pairs: Iterable[pa.Table]) -> Model:
     """As it may leave. `pairs` are the run's, with `sharing.COLUMNS`."""
-    model, name = load_model(folder), finished_record(folder, "fit").settings.get("prior")
-    if not name and isinstance(model.scorer, SumScorer) and model.scorer.prior:
-        name = GENERAL
-    return shareable(model, pairs, load_model(Folder.at(name)) if name and name.startswith("builtin:") else None)
+    name = finished_record(folder, "fit").settings.get("prior") or GENERAL
+    return shareable(load_model(folder), pairs, load_model(Folder.at(name)) if name.startswith("builtin:") else None)
 
 
 def earlier_models(settings: Settings) -> dict[str, Model]:

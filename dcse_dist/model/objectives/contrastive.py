@@ -31,7 +31,7 @@ from dcse_dist.model.sampler.prior import EventCounts, EventPrior
 from dcse_dist.model.sampler.start import find_start, origin
 from dcse_dist.model.sampler.sum_scorer import SumScorer
 from dcse_dist.model.sampler.word_field import WordField
-from dcse_dist.model.training import Fitted, Training, spectrum_columns
+from dcse_dist.model.training import ObjectiveResult, Training, spectrum_columns
 
 if TYPE_CHECKING:
     from dcse_dist.model.fitted import Model
@@ -167,9 +167,9 @@ class Contrastive:
     def can_resume(self, sweep: int) -> bool:
         return True
 
-    def result(self, state: Descent, trace: Trace) -> Fitted:
+    def result(self, state: Descent, trace: Trace) -> ObjectiveResult:
         scorer = self.scorer(state.best)
-        return Fitted(scorer, np.linalg.svd(self._extract(scorer)[1], compute_uv=False), is_inherited=bool(self.model))
+        return ObjectiveResult(scorer, np.linalg.svd(self._extract(scorer)[1], compute_uv=False), is_inherited=bool(self.model))
 
     def parameters(self, place: np.ndarray) -> Parameters:
         (vectors, scalars), axes, rows = self._split(place), self.found["axes"], self.origin.rows.copy()

@@ -14,7 +14,7 @@ from dcse_dist.model.sampler.field_scorer import FieldScorer
 from dcse_dist.model.sampler.kernel_field import KernelField, Moments, Moving, start_moments
 from dcse_dist.model.sampler.serial import SerialField
 from dcse_dist.model.shards import Shard
-from dcse_dist.model.training import Fitted, Training, spectrum_columns
+from dcse_dist.model.training import ObjectiveResult, Training, spectrum_columns
 from dcse_dist.model.workspace import FINAL_MASKS, Arrays, MaskStore
 
 # With lam above this, a pair's own term in C holds it in place under the parallel chain's field.
@@ -71,7 +71,7 @@ class Hsic:
         shards = range(len(self.training.shards))
         return not sweep or self.training.workspace.reduce(partial(self.store.has, sweep), shards, and_)
 
-    def result(self, state: Moments, trace: Trace) -> Fitted:
+    def result(self, state: Moments, trace: Trace) -> ObjectiveResult:
         training, sample = self.training, self.training.encode(self.training.sample)
         a, b = (features(sample.space, forest, forest.whole()) for forest in sample.forests)
         # A new pair adds 2 r a^T C b + r^2 |a|^2 |b|^2 to N^2 HSIC.
@@ -84,7 +84,7 @@ class Hsic:
         )
         last = partial(_last_masks, self.store, len(trace) - 1)
         masks = training.workspace.keep_each(FINAL_MASKS, asdict(training.settings), last, training.shards)
-        return Fitted(scorer, np.linalg.svd(state.cross, compute_uv=False), masks)
+        return ObjectiveResult(scorer, np.linalg.svd(state.cross, compute_uv=False), masks)
 
 
 def draw_field(cross: np.ndarray, lam: float, rng: np.random.Generator) -> np.ndarray:

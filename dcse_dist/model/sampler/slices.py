@@ -32,7 +32,7 @@ _NEAR = 16  # rows between a pair and its mismatch from the same document: too m
 _DEVELOPMENT_PAIRS, _LEAST_DEVELOPMENT_PAIRS = 16_384, 50
 _WORDS_AT_ONCE = 8192
 
-_Taken = tuple[ContentTrees, np.ndarray, np.ndarray]  # some pairs, their groups, and whether a cue gave their order
+_GroupedTrees = tuple[ContentTrees, np.ndarray, np.ndarray]  # some pairs, their groups, and whether a cue gave their order
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _development(training: Training, share: float, sources: Sequence[Loader]) ->
     return dict(trees.arrays(), groups=groups, cued=cued)
 
 
-def _take(seed: int, share: float, number: int | None, count: int, source: Loader) -> _Taken:
+def _take(seed: int, share: float, number: int | None, count: int, source: Loader) -> _GroupedTrees:
     """One of `count` parts of a shard. Part None is the development pairs."""
     arrays = source()
     held_out = _for_development(arrays["groups"], seed, share)
@@ -147,7 +147,7 @@ def _take(seed: int, share: float, number: int | None, count: int, source: Loade
     return ContentTrees.read(arrays).take(chosen), arrays["groups"][chosen], arrays["cued"][chosen]
 
 
-def _join(*taken: _Taken) -> _Taken:
+def _join(*taken: _GroupedTrees) -> _GroupedTrees:
     trees, groups, cued = zip(*taken, strict=True)
     return ContentTrees.join(trees), np.concatenate(groups), np.concatenate(cued)
 

@@ -87,3 +87,4 @@ def test_an_export_tells_nothing_of_what_one_book_has_in_all_its_parts():
     untrained = general.scorer.parameters.rows[public] * model.is_inherited
     assert not np.array_equal(model.scorer.parameters.rows[only_there], untrained)
     assert np.array_equal(shared.parameters.rows[only_there], untrained)
+    assert shareable(model, [in_books], fit(secret + story(700))).scorer.rows.keys.size == np.sum(~only_there)
