@@ -9,6 +9,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +23,6 @@ from dcse_dist.evaluation.methods import cosines
 from dcse_dist.model import estimator
 from dcse_dist.model.features.subtree_features import phsic
 from dcse_dist.model.features.vectors import load_vectors
-from dcse_dist.model.features.vocabulary import SCORED_COLUMNS
 from dcse_dist.model.sampler.field_scorer import FieldScorer
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import in_memory
@@ -34,7 +34,11 @@ from dcse_dist.settings import PRESETS, Settings
 
 POOLS, POOL, TRAINING, BETA = 5, 1673, 1000, 1e8
 PAPER = FitSettings.of(PRESETS["paper"] | {"beta_per_pair": BETA / TRAINING, "sampler": "serial", "sweeps": 100})
-CHAINS = {"start `root`": {"start": "root"}, "start `random`": {"start": "random"}, "20,000 draws": {"sweeps": 10}}
+CHAINS: dict[str, dict[str, Any]] = {
+    "start `root`": {"start": "root"},
+    "start `random`": {"start": "random"},
+    "20,000 draws": {"sweeps": 10},
+}
 
 
 def numbered(pairs: pa.Table, *keys: list[str]) -> np.ndarray:
@@ -53,7 +57,7 @@ class Pool:
         self.training = pairs.take(np.sort(rows[:TRAINING]))
         # As in the paper, a negative takes each of its sentences from anywhere in the pool.
         sides = {side: np.concatenate([rows[TRAINING:], rng.choice(rows, POOL - TRAINING)]) for side in SIDES}
-        names = [*SCORED_COLUMNS, "x_verb", "y_verb"]
+        names = [name for name in pairs.column_names if name.startswith(("x_", "y_"))]
         self.test = pa.table({name: pairs[name].take(sides[name[0]]) for name in names})
         self.vectors = load_vectors(Settings.vectors, print)
 
@@ -86,7 +90,7 @@ def measure(pairs: pa.Table, seed: int) -> Iterator[tuple[str, float]]:
         unsearched = phsic(encoded.space, encoded.forests, wholes, scorer.field, scorer.means)
         yield f"{name}, test trees left whole", pool.area(unsearched)
     for name, changes in CHAINS.items():
-        yield name, pool.score(replace(paper, settings=FitSettings.of(vars(paper.settings) | changes)))
+        yield name, pool.score(replace(paper, settings=replace(paper.settings, **changes)))
     scattered = Pool(pairs, np.arange(len(pairs)), seed)
     yield "a pool of single pairs", scattered.score(scattered.prepare(PAPER))
     yield "`pmi`", pool.pmi()

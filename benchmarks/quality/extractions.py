@@ -18,7 +18,10 @@ def subject_events(pairs: pa.Table, side: str) -> pa.Table:
     """Each one's verb, whether a word with a vector follows that and hangs from it, and whether it was kept alone."""
     offsets, parents = node_offsets(pairs, side), nodes(pairs, side, "parents").to_numpy()
     starts, roots = np.repeat(offsets[:-1], np.diff(offsets)), np.flatnonzero(parents < 0)
-    own_root, has_word = np.repeat(roots, np.diff(offsets)), pc.binary_length(nodes(pairs, side, "words")).to_numpy() > 0
+    own_root, has_word = (
+        np.repeat(roots, np.diff(offsets)),
+        pc.binary_length(nodes(pairs, side, "words")).to_numpy() > 0,
+    )
     follows = (starts + parents == own_root) & (np.arange(len(parents)) > own_root) & has_word
     verbs = nodes(pairs, side, "labels").take(roots)
     columns = {"verb": verbs, "complement": np.logical_or.reduceat(follows, offsets[:-1])}

@@ -1,11 +1,16 @@
+import pickle
+
+import cloudpickle
 import numba
 import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+from dcse_dist.model.items import kind_of
 from dcse_dist.model.items.moves import choose, grow_or_shrink, moves_of
 from dcse_dist.model.sampler.walk import accepts
 from dcse_dist.runtime.compiled import draw, exp32
+from dcse_dist.settings import ITEMS
 from tests.model.problems import forest_of
 from tests.model.reference import Tree, random_tree, to_mask, to_set
 
@@ -73,6 +78,13 @@ def test_proposals_are_uniform_and_accepted_by_equation_10(gain, moves_then):
     # For each node apart, since one random number serves both the choice and the acceptance.
     expected = np.exp(min(0, gain + np.log(len(nodes) / moves_then)))
     assert counts[:, 1] / counts.sum(axis=1) == pytest.approx(expected, abs=0.006)
+
+
+@pytest.mark.parametrize("items", ITEMS)
+def test_a_kind_reaches_a_worker_with_its_moves(items):
+    kind = kind_of(items)
+    kind.propose()
+    assert pickle.loads(cloudpickle.dumps(kind)).propose is kind.propose
 
 
 def test_the_fast_exponential_has_float32_precision():

@@ -134,9 +134,9 @@ def tree_links(offsets: np.ndarray, parents: np.ndarray) -> np.ndarray:
 @inlined
 def kept_ancestor(parents: np.ndarray, mask: np.uint64, node: int) -> int:
     """The nearest node above this one that is in `mask`, which has the root; -1 for the root."""
-    above = np.int64(parents[node])
+    above = int(parents[node])
     while above >= 0 and not mask & bit(above):
-        above = np.int64(parents[above])
+        above = int(parents[above])
     return above
 
 

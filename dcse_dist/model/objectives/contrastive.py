@@ -32,6 +32,7 @@ from dcse_dist.model.sampler.start import find_start, origin
 from dcse_dist.model.sampler.sum_scorer import SumScorer
 from dcse_dist.model.sampler.word_field import WordField
 from dcse_dist.model.training import ObjectiveResult, Training, spectrum_columns
+from dcse_dist.model.workspace import Arrays
 
 if TYPE_CHECKING:
     from dcse_dist.model.fitted import Model
@@ -83,7 +84,7 @@ class Contrastive:
         self.found = workspace.share("start", uses, partial(find_start, training, self.slices, self.survey))()
         self.pairs, model = float(self.found["pairs"]), self.model
         if model and not training.prior:
-            helps = workspace.share("trial", {}, lambda: {"helps": np.array(self._helps(model))})()["helps"]
+            helps = workspace.share("trial", {}, partial(self._trial, model))()["helps"]
             workspace.log(
                 f"On held-out pairs, a start from the built-in model {'helps' if helps else 'does not help'}."
             )
@@ -100,8 +101,8 @@ class Contrastive:
         by_column[WORTH], by_column[EARLINESS] = settings.worth_penalty, settings.earliness_penalty
         self.penalties = np.append(np.outer(by_row, by_column), np.full(SCALARS, _SCALAR_PENALTY)).astype(np.float32)
 
-    def _helps(self, model: "Model") -> bool:
-        """By a short fit from each start. Without development pairs, all pairs judge the two starts as they are."""
+    def _trial(self, model: "Model") -> Arrays:
+        """Whether it `helps`, by a short fit from each start. Without development pairs, all judge the bare starts."""
         losses = []
         for candidate in (None, model):
             self._start_from(candidate)
@@ -113,7 +114,7 @@ class Contrastive:
                 state = coordinator.sweep(self, self.training.workspace, state, sweep)[0]
                 own.append(self._loss(state.mean, self.development))
             losses.append(min(own))
-        return bool(losses[1] < losses[0] + _TRUST / np.sqrt(self.pairs))
+        return {"helps": np.array(losses[1] < losses[0] + _TRUST / np.sqrt(self.pairs))}
 
     def _untrained(self) -> np.ndarray:
         """What is known without training: the origin, and for words that like ones go together."""
@@ -169,7 +170,9 @@ class Contrastive:
 
     def result(self, state: Descent, trace: Trace) -> ObjectiveResult:
         scorer = self.scorer(state.best)
-        return ObjectiveResult(scorer, np.linalg.svd(self._extract(scorer)[1], compute_uv=False), is_inherited=bool(self.model))
+        return ObjectiveResult(
+            scorer, np.linalg.svd(self._extract(scorer)[1], compute_uv=False), is_inherited=bool(self.model)
+        )
 
     def parameters(self, place: np.ndarray) -> Parameters:
         (vectors, scalars), axes, rows = self._split(place), self.found["axes"], self.origin.rows.copy()

@@ -58,7 +58,8 @@ class KernelField:
 
     def move(self, encoded: Encoded, masks: Sequence[np.ndarray], key: int) -> Sums:
         """Changes the side's `masks`. Over all shards, `cross` adds up to C and `total` to the sum of the a_i."""
-        forests, masks = ((both[self.side], both[1 - self.side]) for both in (encoded.forests, masks))
+        side, other = self.side, 1 - self.side
+        forests, masks = (encoded.forests[side], encoded.forests[other]), (masks[side], masks[other])
         run, tally = self._cosine if encoded.space.kind == COSINE else self._radial, np.zeros(2, np.int64)
         cross, total = run(encoded.kind.propose(), encoded.space, forests, masks, np.uint64(key), tally)
         counts = {"pairs": len(masks[0]), "words": int(forests[0].words_kept(masks[0]).sum())}

@@ -19,6 +19,7 @@ from dcse_dist.runtime.compiled import ONE, ZERO, compiled, inlined, lowest_bit
 from dcse_dist.runtime.store.ids import mix
 from dcse_dist.runtime.store.schemas import SIDES
 
+WORDING_COLUMNS = [f"{side}_{name}" for side in SIDES for name in ("parents", "labels", "attached")]
 MOST_COUNTS = 2**17
 COUNTED_SUBTREES = 32  # a tree's smallest
 _UNSEEN = 4.0  # occurrences without a complement that every word is credited with
@@ -33,8 +34,6 @@ class Wording(NamedTuple):
     is_attached: np.ndarray
     is_complement: np.ndarray
     head_keys: np.ndarray  # under which it is counted, as a root or as an argument
-
-    COLUMNS = tuple(f"{side}_{name}" for side in SIDES for name in ("parents", "labels", "attached"))
 
     @classmethod
     def of(cls, pairs: pa.Table, trees: ContentTrees) -> "Wording":

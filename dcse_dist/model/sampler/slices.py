@@ -18,7 +18,7 @@ from dcse_dist.model.features.subtree_features import Space
 from dcse_dist.model.features.tally import Tally
 from dcse_dist.model.items import kind_of
 from dcse_dist.model.sampler.coordinator import Sums, add_sums
-from dcse_dist.model.sampler.prior import MOST_COUNTS, Wording
+from dcse_dist.model.sampler.prior import MOST_COUNTS, WORDING_COLUMNS, Wording
 from dcse_dist.model.settings import FitSettings
 from dcse_dist.model.shards import Shard
 from dcse_dist.model.training import Training
@@ -32,7 +32,9 @@ _NEAR = 16  # rows between a pair and its mismatch from the same document: too m
 _DEVELOPMENT_PAIRS, _LEAST_DEVELOPMENT_PAIRS = 16_384, 50
 _WORDS_AT_ONCE = 8192
 
-_GroupedTrees = tuple[ContentTrees, np.ndarray, np.ndarray]  # some pairs, their groups, and whether a cue gave their order
+_GroupedTrees = tuple[
+    ContentTrees, np.ndarray, np.ndarray
+]  # some pairs, their groups, and whether a cue gave their order
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ def _survey(training: Training, inherited: LearntRows | None) -> Arrays:
     found = training.workspace.reduce(
         partial(_count, settings, share), counted, add_sums, partial(_common, settings), "counts"
     )
-    rows = own = LearntRows.of(*found["rows"], settings.row_count, size)
+    keys, counts = found["rows"]
+    rows = own = LearntRows.of(keys, counts, settings.row_count, size)
     if inherited:
         rows = own.joined(inherited)
     usable = _LEAST_DEVELOPMENT_PAIRS <= found["held_out"] * training.size / size <= min(0.2, 8 * share) * training.size
@@ -98,7 +101,7 @@ def _survey(training: Training, inherited: LearntRows | None) -> Arrays:
 
 
 def _count(settings: FitSettings, share: float, shard: Shard) -> Sums:
-    pairs = shard.pairs.read(["group_id", *Wording.COLUMNS])
+    pairs = shard.pairs.read(["group_id", *WORDING_COLUMNS])
     trees, groups = ContentTrees.of(pairs, shard.forests()), np.tile(from_hex(pairs["group_id"]), 2)
     nodes, keys = trees.row_keys()
     owners, events = (

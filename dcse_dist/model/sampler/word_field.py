@@ -198,7 +198,7 @@ def _pair_score(
 def _path(item: Item, node: int) -> np.uint64:
     mask = smallest_part(item) if node == 0 else ONE
     while node > 0:
-        mask, node = mask | bit(node), np.int64(item.parents[node])
+        mask, node = mask | bit(node), int(item.parents[node])
     return mask
 
 

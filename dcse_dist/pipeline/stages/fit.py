@@ -31,7 +31,7 @@ def _models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) 
     mark = f"file {files_checksum([path])[:16]}" if path.is_file() else settings.vectors
     names = {"prior": Path(settings.prior or "").name, "general": GENERAL}
     models = {role: {"name": names[role], "checksum": one.checksum} for role, one in earlier_models(settings).items()}
-    return {"word vectors": {"name": path.name, "checksum": mark}} | models
+    return {"word vectors": {"name": path.name, "checksum": mark}, **models}
 
 
 def _vectors(settings: Settings, log: Log) -> WordVectors | None:
