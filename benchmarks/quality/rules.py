@@ -60,7 +60,7 @@ def count_again(rules: pa.Table, subtrees: pa.Table, others: Sequence[Folder]) -
             pairs = pairs.rename_columns({"doc_id": "group_id"})
             for field in (field for field in LOG_TABLES["pairs"] if field.name not in pairs.column_names):
                 pairs = pairs.append_column(field, pa.nulls(len(pairs), field.type))
-            hits += support.find_hits(pairs, catalogue.keys, no_types, sieve, merges, is_text=False)
+            hits += support.find_hits(pairs, catalogue.keys, [no_types] * 2, sieve, merges, is_text=False)
             own = support.totals_of(pairs, catalogue.keys, merges)
             totals = totals.added(own) if totals else own
     assert totals is not None

@@ -82,8 +82,8 @@ class Chance:
         votes, levels = np.divmod(cases, LEVELS)
         rest = np.maximum(self.groups - votes, 0.5)
         doubt = rest + 1 / np.maximum(self.shares[levels], 1e-30) - 1
-        shares = [(votes + 1) / (votes + 1 + doubt), betaincinv(votes + 1, doubt, _DOUBT)]
-        shares = np.log([*shares, betaincinv(votes + 1, rest, 1 - _DOUBT)])
+        shrunk = [(votes + 1) / (votes + 1 + doubt), betaincinv(votes + 1, doubt, _DOUBT)]
+        shares = np.log([*shrunk, betaincinv(votes + 1, rest, 1 - _DOUBT)])
         rates, grid = np.empty_like(shares), _RATES[::-2]
         usuals, owners = np.unique(self._usual, axis=0, return_inverse=True)
         for number in np.unique(owners[levels]):

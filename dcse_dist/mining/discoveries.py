@@ -58,7 +58,7 @@ def discover(counts: Counts, eligible: np.ndarray, classes: np.ndarray, totals: 
     sides = np.sort([classes[counts["x"]], classes[counts["y"]]], axis=0)
     votes = np.where(p == _either_p(counts, totals), counts["either_votes"], counts["votes"])
     bands = np.searchsorted(_BANDS, votes, side="right") - 1
-    flukes, strata = [*map(totals.chance.flukes, _BANDS), 0], 1
+    flukes, strata = [*map(totals.chance.flukes, _BANDS), np.zeros(1)], 1
     for low, high in combinations_with_replacement(np.unique(classes), 2):
         ways = sum(_ways(totals, classes == x, classes == y) for x, y in {(low, high), (high, low)})
         for band in range(len(_BANDS) if np.any(ways) else 0):

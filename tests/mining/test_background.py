@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from dcse_dist import open_run
+from dcse_dist.cli.main import main
 from dcse_dist.mining.rules.background import Background
 from dcse_dist.runtime.store.schemas import RULES, SUBTREES
 from tests.mining.stories import attested, chores, mine_stories
@@ -62,3 +64,18 @@ def test_merged_labels_count_as_one_and_dropped_ones_not_at_all():
     assert [labels.count(label) for label in ("arrest X", None, "detain X", "hold X", "X fall")] == [15, 10, 0, 0, 0]
     steps = {row["event"]: row["support"] for row in tables["script_events"]}
     assert (steps["arrest X"], steps.keys() & {"X say", "detain X", "X fall"}) == (15, set())
+
+
+def test_a_run_takes_a_background_and_merges_and_redoes_only_the_counting(trials, tmp_path, capsys):
+    (tmp_path / "merges.csv").write_text("event,as\nacquit X,convict X\nphotograph X,\narest X,arrest X\n")
+    options = ["--merge", tmp_path / "merges.csv", "--background", trials.run, "--vectors", trials.vectors]
+    options += ["--workers", 1]
+    assert main(list(map(str, ["run", "--from", trials.run, "-o", tmp_path / "run", *options]))) == 0
+    assert "no event has these labels" in (printed := capsys.readouterr()).err + printed.out
+    assert (tmp_path / "run/trace.parquet").samefile(trials.run / "trace.parquet")
+    rules = {(rule["x_event"], rule["y_event"]): rule for rule in open_run(tmp_path / "run").rules().to_pylist()}
+    assert (rules["sentence X", "convict X"]["support"], rules["sentence X", "convict X"]["background"]) == (
+        80,
+        "holds",
+    )
+    assert not {"acquit X", "photograph X"} & {event for pair in rules for event in pair}

@@ -44,7 +44,7 @@ def background_verdicts(rules: pa.Table, counts: Counts, totals: Totals, order: 
         LACKS: _lacking(rules["lift_low"].to_numpy(), counts, totals),
     }
     found = [q <= MOST_Q for q in tests.values()]
-    verdicts = np.select(found, [np.array(name, object) for name in tests], None)
+    verdicts = np.array([*tests, None])[np.select(found, range(len(tests)), len(tests))]
     return {"background": verdicts, "background_q": np.select(found, list(tests.values()), np.nan)}
 
 

@@ -1,5 +1,6 @@
 """From the counted cells to rules/. Only the *candidates* ever meet in one task."""
 
+import operator
 from functools import partial
 
 import numpy as np
@@ -34,7 +35,7 @@ def judge_rules(files: RuleFiles, extracted: float, dated: float, steps: Steps) 
     steps.total("listing candidates", partial(_candidates, files), buckets, join_tables, partial(_ask, files))
     look_up, judge = partial(_look_up, files), partial(_judge, files, extracted, dated)
     judged = steps.total("judging rules", look_up, buckets + 1, join_subtrees, judge)
-    steps.total("adding extractions", partial(_margins, files), buckets, np.add, _write_margins)
+    steps.total("adding extractions", partial(_margins, files), buckets, operator.add, _write_margins)
     rank = partial(_rank, files, Order(BY_CUES not in judged))
     return {**judged, **steps.each("ranking rules", rank, buckets)}
 

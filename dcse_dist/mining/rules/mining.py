@@ -1,5 +1,6 @@
 """From extractions and pairs to subtrees/, and to each cell's counts. The evidence for a rule meets in one *bucket*."""
 
+import operator
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial, reduce
@@ -62,7 +63,7 @@ def mine(
     give = partial(job.write_given, background, merges)
     steps.total("reading the background", partial(job.look_up, labels), buckets if merges else 1, join_subtrees, give)
     steps.total("listing subtrees", job.own_catalogue, buckets + 1, Catalogue.merged, _write_catalogue)
-    steps.total("proposals", partial(job.sieve, pairs), -(-buckets // _SIEVE_BUCKETS), np.bitwise_or, job.write_sieve)
+    steps.total("proposals", partial(job.sieve, pairs), -(-buckets // _SIEVE_BUCKETS), operator.or_, job.write_sieve)
     steps.total("counting subtrees", job.count_subtrees, searches, Totals.added, partial(job.write_totals, extracted))
     dated = steps.each("searching the pairs", job.search_pairs, searches, [job.exchange("hits")]).get("dated", 0)
     steps.each("counting rules", job.count, buckets)

@@ -71,13 +71,8 @@ def find_hits(
     contents = Contents.of(pairs, known, merges, (*_TREE, "text"))
     marks = copy_marks(contents.events["text"], is_text)
     cued = pc.or_(pc.not_equal(pairs["cue"], TEXT), pc.equal(pairs["x_sentence"], pairs["y_sentence"]))
-    facts = Pairs(
-        from_hex(pairs["group_id"]),
-        are_facts(pairs),
-        np.asarray(cued.fill_null(False)),
-        *marks[contents.sides],
-        pairs["wait"].to_numpy(),
-    )
+    groups, (x_marks, y_marks), waits = from_hex(pairs["group_id"]), marks[contents.sides], pairs["wait"].to_numpy()
+    facts = Pairs(groups, are_facts(pairs), np.asarray(cued.fill_null(False)), x_marks, y_marks, waits)
     rows, x_numbers = contents.of_side(0)
     starts, stops = (contents.offsets[contents.sides[1] + end][rows] for end in (0, 1))
     cuts = np.flatnonzero(changes(np.cumsum(stops - starts) // _MOST_CELLS))

@@ -47,7 +47,7 @@ def count_sequels(timelines: Timelines, wanted: np.ndarray) -> pa.Table:
 def find_forks(links: Links, counted: pa.Table) -> pa.Table:
     """Rows of `forks/`, from the sum of `count_sequels`."""
     counts = {(row["after"], row["first"], row["second"]): row["count"] for row in counted.to_pylist()}
-    followers = defaultdict(list)
+    followers = defaultdict[int, list[int]](list)
     for after, first, second in sorted(counts):
         followers[after] += [first] * (first == second != _ANY)
     triples = [(after, *two) for after, own in followers.items() for two in combinations(own, 2)]

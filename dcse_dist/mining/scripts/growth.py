@@ -125,7 +125,11 @@ def _steps(links: Links, script: Script) -> Iterator[Row]:
         other = seed if pulls[place, seed] > 0 else int(pulls[place].argmax())
         link = links.between(events[min(place, other)], events[max(place, other)])
         row = {"step": steps[place], "event": links.names[event], "phrase": links.phrases[event], "basis": "counts"}
-        row |= {"is_seed": place == seed, "linked_to": links.names[events[other]], "fork": forks.get(row["event"])}
+        row |= {
+            "is_seed": place == seed,
+            "linked_to": links.names[events[other]],
+            "fork": forks.get(links.names[event]),
+        }
         yield link | row | {"n_reversed": link["n_against"]}
 
 
