@@ -67,7 +67,7 @@ def _match(pairs: pa.Table, sought: Sought, merges: Merges) -> pa.Table:
     columns = {name: taken[name] for name in _COPIED} | {"rule_id": to_hex(sought.rule_ids[rules])}
     for side, masks in zip(SIDES, (x_masks[x], y_masks[y]), strict=True):
         labels = sides[side]["labels"].take(x_rows[x])
-        kept = flags_of(masks, labels)
+        kept, indexes = flags_of(masks, labels), taken[f"{side}_indexes"]
         columns[f"{side}_event"] = written(labels, kept, merges.separator)
-        columns[f"{side}_kept"] = cut(taken[f"{side}_indexes"], kept)
+        columns[f"{side}_kept"] = cut(indexes, kept & (np.asarray(pc.list_flatten(indexes)) >= 0))  # no hollow root
     return pa.table(columns).select(MATCHES.names).cast(MATCHES)
