@@ -174,7 +174,7 @@ class Answers:
         """How often the event happened, and its `counted_form` if that is another: as numbers and as `text`."""
         if not self.observations:
             return []
-        rows = []
+        rows: list[dict[str, Any]] = []
         for form in dict.fromkeys([event.written, self.counted_form(event)]):
             found = self.observations.occurrence(self._numbers[form])
             subject = f'The counts below are for "{event.phrase_of(form)}", which' if rows else "That"

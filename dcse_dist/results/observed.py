@@ -60,8 +60,8 @@ class Observations:
     def occurrence(self, number: int) -> Occurrence:
         cases = _own(self.counted.cases, number)
         facts = cases.filter(cases["is_fact"])
-        distinct = (len(facts[name].unique()) for name in ("actor", "document"))
-        return Occurrence(len(facts), *distinct, len(cases) - len(facts))
+        actors, documents = (len(facts[name].unique()) for name in ("actor", "document"))
+        return Occurrence(len(facts), actors, documents, len(cases) - len(facts))
 
     def counts(self, number: int, preceding: bool, events: Sequence[str] | None = None) -> dict[str, Row]:
         """For each event that came next, or before: in how many cases, groups and documents, and the share of cases.

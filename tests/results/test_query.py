@@ -49,7 +49,7 @@ def test_attested_rules_come_first_with_their_support_and_an_example(finished, a
 
 def test_negation_and_the_protagonists_slot_choose_other_rules(ask):
     def attested(words):
-        return {(row["x_event"], row["y_event"]) for row in ask(words, top=50) if row["kind"] == "attested"}
+        return {(row["x_event"], row["y_event"]) for row in ask(words, top=50) if row["strength"]}
 
     assert attested("he did not sleep") == {("X not sleep", "X weep")}
     assert {row["x_event"] for row in ask("he slept")} == {"X sleep"}
