@@ -1,4 +1,4 @@
-"""How well the rule-based resolver finds event pairs on GUM and links on LitBank, and what it costs.
+"""How well the resolver links the mentions of LitBank, and what it costs.
 
 python -m benchmarks.quality.coreference DATA_FOLDER [--split development]
 """
@@ -9,31 +9,17 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks.quality.coreference_data import GENRES, SPLITS, gum, litbank
+from benchmarks.quality.coreference_data import SPLITS, litbank
 from dcse_dist.corpus.document import Sentence
-from dcse_dist.events.pairing import EventOptions, find_pairs
 from dcse_dist.parsing.coreference import resolve
 from dcse_dist.parsing.english.lexicon import PRONOUNS
-from dcse_dist.parsing.labels import to_universal
 
 
 def resolved(document: list[Sentence]) -> list[Sentence]:
     """A copy of the document with our chains in place of the gold ones."""
-    sentences = [to_universal(replace(s, entities=[-1] * len(s.words))) for s in document]
+    sentences = [replace(sentence) for sentence in document]
     resolve(sentences)
     return sentences
-
-
-def pair_keys(document: list[Sentence]) -> set[tuple[int, int, int, int]]:
-    pairs = find_pairs(document, EventOptions(), Counter())
-    return {(pair.x.sentence, pair.x.root, pair.y.sentence, pair.y.root) for pair in pairs}
-
-
-def count_pairs(document: list[Sentence]) -> Counter[str]:
-    gold, found = pair_keys(document), pair_keys(resolved(document))
-    return Counter(gold=len(gold), found=len(found), right=len(gold & found))
 
 
 def count_links(document: list[Sentence], ours: list[Sentence]) -> Counter[str]:
@@ -66,17 +52,6 @@ def count_links(document: list[Sentence], ours: list[Sentence]) -> Counter[str]:
     return counts
 
 
-def report_pairs(name: str, documents: list[Counter[str]]) -> None:
-    """Precision and recall, each with a 95% bootstrap interval over documents."""
-    right, found, gold = (np.array([own[key] for own in documents]) for key in ("right", "found", "gold"))
-    samples = np.random.default_rng(0).integers(len(documents), size=(1000, len(documents)))
-    line = f"GUM {name:12}{len(documents):3} documents {gold.sum():5} gold pairs"
-    for measure, base in (("precision", found), ("recall", gold)):
-        low, high = np.percentile(right[samples].sum(1) / base[samples].sum(1).clip(1), [2.5, 97.5])
-        line += f"  {measure} {right.sum() / base.sum():.3f} ({low:.2f}-{high:.2f})"
-    print(line)
-
-
 def report_links(counts: Counter[str]) -> None:
     for name, precision, recall in (
         ("MUC", counts["right_links"] / counts["our_links"], counts["right_links"] / counts["gold_links"]),
@@ -90,18 +65,11 @@ def report_links(counts: Counter[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds gum/GUM_*.conllu.gz and litbank/*.conll.gz")
+    parser.add_argument("data", type=Path, help="holds litbank/*.conll.gz")
     parser.add_argument("--split", choices=SPLITS, default="test")
     arguments = parser.parse_args()
-    if not all((arguments.data / corpus).is_dir() for corpus in ("gum", "litbank")):
-        parser.error(f"{arguments.data} needs the folders gum and litbank")
-
-    every = []
-    for genre in GENRES:
-        counts = [count_pairs(document) for document in gum(arguments.data, genre, arguments.split)]
-        report_pairs(genre, counts)
-        every += counts
-    report_pairs("all", every)
+    if not (arguments.data / "litbank").is_dir():
+        parser.error(f"{arguments.data} needs the folder litbank")
 
     documents, parser_seconds = litbank(arguments.data, arguments.split)
     start = time.process_time()
@@ -110,7 +78,7 @@ def main() -> None:
     report_links(sum(map(count_links, documents, ours), Counter[str]()))
     words = sum(len(sentence.words) for document in documents for sentence in document)
     print(
-        f"{words:,} words: spaCy {parser_seconds:.1f} s, labels and resolver {seconds:.2f} s "
+        f"{words:,} words: spaCy {parser_seconds:.1f} s, resolver {seconds:.2f} s "
         f"({words / seconds:,.0f} words/s), ratio {seconds / parser_seconds:.3f}"
     )
 

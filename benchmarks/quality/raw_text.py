@@ -15,7 +15,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from benchmarks.quality.coreference import report_pairs, resolved
+import numpy as np
+
+from benchmarks.quality.coreference import resolved
 from benchmarks.quality.coreference_data import GENRES, OTHER_GENRES, SPLITS, gum
 from dcse_dist.corpus.cleaning import clean_text
 from dcse_dist.corpus.document import Document, Sentence
@@ -122,6 +124,17 @@ def _arcs(reading: Reading, number: int, *words: int) -> list[tuple[int, str]]:
 
 def score(found: Reading, gold: Reading) -> Counter[str]:
     return Counter(gold=len(gold.pairs), found=len(found.pairs), right=len(gold.pairs & found.pairs))
+
+
+def report_pairs(name: str, documents: list[Counter[str]]) -> None:
+    """Precision and recall, each with a 95% bootstrap interval over documents."""
+    right, found, gold = (np.array([own[key] for own in documents]) for key in ("right", "found", "gold"))
+    samples = np.random.default_rng(0).integers(len(documents), size=(1000, len(documents)))
+    line = f"GUM {name:12}{len(documents):3} documents {gold.sum():5} gold pairs"
+    for measure, base in (("precision", found), ("recall", gold)):
+        low, high = np.percentile(right[samples].sum(1) / base[samples].sum(1).clip(1), [2.5, 97.5])
+        line += f"  {measure} {right.sum() / base.sum():.3f} ({low:.2f}-{high:.2f})"
+    print(line)
 
 
 @cache
