@@ -146,3 +146,9 @@ def test_the_area_under_a_drawn_curve_is_the_auc():
     positives, negatives = np.maximum(rng.normal(1, 1, 5000), 0), np.maximum(rng.normal(0, 1, 5000), 0)
     x, y = np.array(roc_points(positives, negatives)).T
     assert np.trapezoid(y, x) == pytest.approx(auc(positives, negatives), abs=0.002)
+
+
+def test_a_word_of_the_corpus_is_not_taken_for_a_claim(trials, monkeypatch):
+    language = {"forms": {"examples": ["example"]}}
+    monkeypatch.setattr(report_page, "language_of", lambda *_: language)
+    assert data_of(render(trials.run))["language"] == language

@@ -101,8 +101,8 @@ def _vocabulary(folder: Folder, named: set[str], answers: Sequence[Row]) -> Row:
 
 
 def _claims(data: Any) -> Iterator[Row]:
-    """The rows, at any depth, that have `examples`."""
-    if isinstance(data, dict) and "examples" in data:
+    """The rows, at any depth, that have `examples`. Where the keys are the corpus's words, that may be one too."""
+    if isinstance(data, dict) and all(isinstance(one, Example) for one in data.get("examples", [None])):
         yield data
     elif isinstance(data, dict | list):
         for part in data.values() if isinstance(data, dict) else data:
