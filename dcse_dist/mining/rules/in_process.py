@@ -7,14 +7,13 @@ import pyarrow as pa
 
 from dcse_dist.mining.extractions import extraction_files
 from dcse_dist.mining.rules import support
-from dcse_dist.mining.rules.mining import mine
+from dcse_dist.mining.rules.mining import ANY_PAIRS, mine
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps
 from dcse_dist.runtime.store.claims import CLAIMS
 from dcse_dist.runtime.store.folder import Folder, grouped_parquet_bytes
 from dcse_dist.runtime.store.partitions import Store
 from dcse_dist.runtime.store.record import RunRecord
-from dcse_dist.runtime.store.schemas import LOG_TABLES
 
 
 def mined(parts: Iterable[tuple[pa.Table, pa.Table]], kind: Kind, **given: Any) -> Folder:
@@ -27,7 +26,7 @@ def mined(parts: Iterable[tuple[pa.Table, pa.Table]], kind: Kind, **given: Any) 
     files: list[str] = []
     RunRecord().save(store.folder)
     for number, (pairs, events) in enumerate(parts):
-        for field in (field for field in LOG_TABLES["pairs"] if field.name not in pairs.column_names):
+        for field in (field for field in ANY_PAIRS if field.name not in pairs.column_names):
             pairs = pairs.append_column(field, pa.nulls(len(pairs), field.type))
         made = extraction_files(f"{number:05}", "train", pairs, events)
         made[f"pairs/{number:05}.parquet"] = grouped_parquet_bytes([pairs.select(support.PAIR_COLUMNS)])

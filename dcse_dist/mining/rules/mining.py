@@ -31,7 +31,7 @@ from dcse_dist.runtime.store.schemas import EVENT_TYPES, LINK_COLUMNS, LOG_TABLE
 BUCKET_PAIRS = 250_000
 _SLICE_PAIRS = 32_768
 _SIEVE_BUCKETS = 4  # a part of the sieve is as large as all of it
-_ANY_PAIRS = pa.unify_schemas([LOG_TABLES["pairs"], LINK_COLUMNS])  # text has neither waits nor links
+ANY_PAIRS = pa.unify_schemas([LOG_TABLES["pairs"], LINK_COLUMNS])  # text has neither waits nor links
 _NO_BACKGROUND = Background()
 
 
@@ -121,7 +121,7 @@ class _Tasks(RuleFiles):
 
     def _pairs(self, task: int, columns: Sequence[str]) -> Iterator[pa.Table]:
         for name in self.sources["pairs"][task]:
-            pairs = self.folder.read_table(name, columns, _ANY_PAIRS)
+            pairs = self.folder.read_table(name, columns, ANY_PAIRS)
             yield from (pairs.slice(start, _SLICE_PAIRS) for start in range(0, len(pairs) or 1, _SLICE_PAIRS))
 
     def count_subtrees(self, task: int) -> Totals:
