@@ -54,7 +54,7 @@ def main() -> None:
     arguments = parser.parse_args()
     files = {table: f"{arguments.run}/{table}/*.parquet" for table in ("events", "parses")}
     duckdb.execute(_EVENTS, files | {"states": sorted(STATES)})
-    print(dict(duckdb.sql("SELECT kind, count(*) FROM events GROUP BY kind").fetchall()))
+    print(dict(duckdb.execute("SELECT kind, count(*) FROM events GROUP BY kind").fetchall()))
     known: set[tuple[str, str]] = set()
     for kinds in (["verb"], ["verb", "noun"], ["verb", "noun", "state"]):
         rules = found_rules(duckdb.execute(_COUNTS, {"kinds": kinds}).df())

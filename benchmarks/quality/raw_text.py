@@ -43,7 +43,7 @@ class Reading:
 
     @classmethod
     def of(cls, sentences: list[Sentence]) -> "Reading":
-        places, options = _places(sentences), EventOptions(max_distance=Settings().max_distance)
+        places, options = _places(sentences), EventOptions(max_distance=int(Settings().max_distance))
         events = list(find_events(sentences, Telling.of(sentences), options, Counter()))
         pairs = pair_up(timelines(events).values(), options, Counter())
         return cls(

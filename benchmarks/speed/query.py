@@ -20,8 +20,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("run", nargs="?", default="builtin:fiction", metavar="RUN")
     run = parser.parse_args().run
-    commands = {"spacy.load": ("-c", f"import spacy; spacy.load({str(model_folder('en_core_web_lg'))!r})")}
-    commands |= {event: ("-m", "dcse_dist", "query", run, event) for event in _EVENTS}
+    commands = {"spacy.load": ["-c", f"import spacy; spacy.load({str(model_folder('en_core_web_lg'))!r})"]}
+    commands |= {event: ["-m", "dcse_dist", "query", run, event] for event in _EVENTS}
     _, *rounds = ([cost_of(sys.executable, *command) for command in commands.values()] for _ in range(_ROUNDS + 1))
     medians = [sorted(costs, key=attrgetter("seconds"))[_ROUNDS // 2] for costs in zip(*rounds, strict=True)]
     for name, cost in zip(commands, medians, strict=True):

@@ -2,8 +2,8 @@
 
 import json
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 
 from dcse_dist import checks
 from dcse_dist.cli.terminal import labelled, printable, quoted_passages, who
@@ -54,7 +54,10 @@ def lines(reply: Reply, preceding: bool) -> Iterator[str]:
     yield from [f"X is {who(reply.actors)}."] * bool(reply.actors)
     yield from map(printable, reply.notes)
     rows, of_log = reply.answers.to_pylist(), reply.story[0].is_of_log
-    for heading, answers in groupby(rows, lambda answer: _heading(answer, preceding, len(reply.story) > 1, of_log)):
+    sections = defaultdict(list)
+    for answer in rows:
+        sections[_heading(answer, preceding, len(reply.story) > 1, of_log)].append(answer)
+    for heading, answers in sections.items():
         yield f"\n{heading}"
         for answer in answers:
             yield _line(answer, preceding, of_log)

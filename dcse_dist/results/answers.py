@@ -79,7 +79,9 @@ class Answers:
             return [self._of(event, preceding, top, event.written, ()) for event in events]
         forms = list(map(self.counted_form, events))
         rows = self.observations.telling([self._numbers[form] for form in forms], preceding, self._models)
-        return [self._of(event, preceding, top, *own) for event, *own in zip(events, forms, rows, strict=True)]
+        return [
+            self._of(event, preceding, top, form, own) for event, form, own in zip(events, forms, rows, strict=True)
+        ]
 
     def _of(self, event: Asked, preceding: bool, top: int, form: str, rows: Iterable[Answer]) -> list[Answer]:
         """Rules leave half of the places to the `rows` that were observed of that `form`, if those need them.

@@ -23,7 +23,8 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def callback(signature: str, function: Callable[..., Any]) -> Any:
     """A function that compiled code takes as an argument, and need not be compiled again for. It makes no array."""
-    return _cached(partial(numba.cfunc, signature, error_model="numpy", _nrt=False), function)
+    options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+    return _cached(partial(numba.cfunc, signature, **options), function)
 
 
 def _cached(compiler: Callable[..., Any], function: Callable[..., Any]) -> Any:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import partial
+from operator import or_
 
 import numpy as np
 import pyarrow as pa
@@ -36,7 +37,7 @@ _OF_AN_ANSWER = "kind rule_id count n_cases support n_foreseen share share_low s
 
 
 def vectors_of_events(folder: Folder, vectors: WordVectors, executor: Executor) -> WordVectors:
-    words = scan(partial(_words, folder), partitions(folder, "events"), set.union, executor)
+    words: set[str] = scan(partial(_words, folder), partitions(folder, "events"), or_, executor)
     return vectors.among(pa.array(sorted(words), pa.string()))
 
 

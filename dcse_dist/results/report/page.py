@@ -126,8 +126,9 @@ def _fitted(passages: Sequence[Passage], room: int) -> str:
     """Packed by their numbers. To fit, the last lose their context; when none has any, the last are left out."""
     places = sorted(range(len(passages)), key=lambda place: passages[place].document)  # neighbours compress well
     widened, held = min(MOST_IN_CONTEXT, len(passages)), len(passages)
+    bare: Row = {"context": []}
     while True:
-        rows = {n: passages[n]._asdict() | ({"context": []} if n >= widened else {}) for n in places if n < held}
+        rows = {n: passages[n]._asdict() | (bare if n >= widened else {}) for n in places if n < held}
         if len(packed := _packed(rows)) <= room or not held:
             return packed
         widened, held = (max(widened - MOST_IN_CONTEXT // 3, 0), held) if widened else (0, held * 3 // 4)
