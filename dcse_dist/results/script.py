@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from dcse_dist.errors import InputError
+from dcse_dist.events.english.idioms import CHANGED_BY_COMPLEMENT
 from dcse_dist.mining.discoveries import BY_CUES, Order
 from dcse_dist.mining.scripts.growth import FEWEST_EVENTS, describe, grow
 from dcse_dist.mining.scripts.links import Links
@@ -79,7 +80,9 @@ def _seeds(links: Links, event: Asked) -> list[int]:
     forms = (
         form for level in event.forms for form in level if form == event.written or not event.meaning(form).says_little
     )
-    return [numbers[form] for form in forms if form in numbers]
+    tree = event.tree.to_pylist()[0]  # its verb alone is no form if a word is attached, as in "X write letter"
+    verb = [] if tree["verb"] in CHANGED_BY_COMPLEMENT else [tree["labels"][tree["parents"].index(-1)]]
+    return [numbers[form] for form in dict.fromkeys([*forms, *verb]) if form in numbers]
 
 
 def _too_little(links: Links, event: str, seeds: Sequence[int]) -> str:
