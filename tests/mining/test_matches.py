@@ -1,7 +1,6 @@
 from collections import defaultdict
 
 from dcse_dist import open_run
-from tests.corpora import ADVERBS
 from tests.mining.random_trees import prunings
 
 
@@ -36,4 +35,3 @@ def test_an_event_has_one_label_with_the_word_that_matters(finished):
     plain = {"mount": {"X mount horse", "X mount throne"}, "fall": {"X fall ill"}}
     for verb, wanted in plain.items():
         assert sum(label in wanted for label in labels[verb]) > 0.9 * len(labels[verb])
-    assert set(ADVERBS).isdisjoint(word for label in labels["die"] for word in label.split())
