@@ -53,7 +53,7 @@ def count_again(rules: pa.Table, subtrees: pa.Table, others: Sequence[Folder]) -
     keys = {f"{side}_key": text_keys(rules[f"{side}_event"], WORDS) for side in SIDES}
     catalogue, merges = Catalogue.of(subtrees, WORDS), Merges.read(Folder.in_memory())
     sieve, no_types = Sieve.of([pa.table(keys)], 10 * len(rules), catalogue), np.zeros(len(catalogue.keys), bool)
-    columns, hits, totals = [name for name in support.MARGIN_COLUMNS if "status" not in name], [], None
+    columns, hits, totals = [name for name in support.MARGIN_COLUMNS if "status" not in name], list[pa.Table](), None
     for other in others:
         for name in partitions(other, "pairs"):
             pairs = other.read_table(name, [*columns, "doc_id"]).drop_columns("group_id")
