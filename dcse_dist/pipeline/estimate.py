@@ -10,7 +10,7 @@ import resource
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -143,7 +143,8 @@ def _costs(
     settings = replace(settings, train_pairs=None, test_pairs=None, test_share=None, group_column=None)
     planned = [(replace(stage, function=partial(measured, stage)), stage.recipe(settings, {}, {})) for stage in stages]
     with hold(folder, dict, IN_PROCESS.progress.log) as lease, threadpool_limits(1):
-        run_stages(planned, StageContext(settings, Recipe(), {}, files, Store(lease, None), IN_PROCESS), RunRecord())
+        context = StageContext(settings, Recipe(), {}, files, Store(lease, None), IN_PROCESS)
+        run_stages(planned, context, RunRecord(settings=asdict(settings)))
     return costs
 
 

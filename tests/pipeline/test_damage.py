@@ -35,7 +35,7 @@ def test_a_chain_mends_its_subtrees_and_hands_them_on(run, corpus, tmp_path):
     shutil.copytree(sound, damaged)
     for pattern in ("work/fit/subtree-*", "work/masks/*/*", "extractions/train-*"):
         flip_a_bit(max(damaged.glob(pattern)))
-    assert "The chain goes on after sweep 3." in run(corpus.folder, "-o", damaged, "--objective", "hsic")
+    assert "The fit goes on after sweep 3." in run(corpus.folder, "-o", damaged, "--objective", "hsic")
     assert differences(damaged, sound) == []
 
     shutil.rmtree(damaged / "extractions")

@@ -66,7 +66,7 @@ def test_reprints_stay_on_one_side_of_the_split_and_count_once(run, tmp_path):
     assert len(sides) == 40 and set(sides["split"].to_pylist()) == {"train", "test"}
     attested = stories.group_by("rule_id").aggregate([("name", "count_distinct")])
     rules = read_table(tmp_path / "run", "rules").join(attested, "rule_id")
-    assert rules["n_documents"] == rules["name_count_distinct"]
+    assert rules["n_documents"] == rules["name_count_distinct"].fill_null(0)
     assert pc.max(rules["n_documents"]).as_py() > 10
 
 

@@ -3,7 +3,6 @@
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -68,8 +67,7 @@ def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) 
     for column in set(columns or ()) - set(schema.names):
         raise InputError(f"{name} has no column {column!r}; its columns are {', '.join(schema.names)}")
     require_table(folder, name)
-    read = partial(read_rules, folder, rows=None) if name == "rules" else partial(folder.read_table, schema=schema)
-    parts = [read(file, columns=columns) for file in partitions(folder, name)]
+    parts = [folder.read_table(file, columns, schema) for file in partitions(folder, name)]
     table = pa.concat_tables(parts or [schema.empty_table().select(columns or schema.names)])
     listed = sum(stage.counts.get("rejected", 0) for stage in record.stages.values() if stage.finished)
     if name == "rejected" and len(table) < listed:
@@ -78,7 +76,7 @@ def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) 
 
 
 def read_rules(folder: Folder, name: str, rows: np.ndarray | None, columns: Sequence[str] | None = None) -> pa.Table:
-    """Those `rows` of a file of rules/, or all. Read `strength` and `kind` this way only."""
+    """Those `rows` of a file of rules/, or all, held to today's standard. Every claim about a rule is read so."""
     if (rules := current_rules(folder, name)) is not None:
         return (rules if rows is None else rules.take(rows)).select(columns or RULES.names)
     return folder.read_table(name, columns, RULES) if rows is None else folder.read_rows(name, rows, columns, RULES)
