@@ -102,7 +102,7 @@ class Settings:
     sweeps: int = _setting(10, "model", int, "passes over the training pairs")
     start: str = _setting("whole", "model", ("whole", "root", "random"), "the subtrees to start from")
 
-    background: str = _setting("builtin:fiction", "rules", str, "a run, an export or a built-in model whose rules to test on this text, or none")  # noqa: E501
+    background: str = _setting("builtin:general", "rules", str, "a run, an export or a built-in model whose rules to test on this text, or none")  # noqa: E501
     merge: str | None = _setting(None, "rules", str, "a table of event, as: labels to count as another; an empty as drops one")  # noqa: E501
 
     split: str = _setting("document", "test", ("document", "pair"), "what is held out together")

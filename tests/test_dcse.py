@@ -117,7 +117,7 @@ def test_a_mapping_a_function_and_a_file_of_vectors_agree_and_reach_unseen_label
 
 def test_a_saved_model_is_an_export_that_scores_alike_and_has_the_planted_rules(model, exported, tmp_path):
     model.save(tmp_path / "model")
-    of_stories = {"scripts", "script_events", "links", "label_keys.npz"}
+    of_stories = {"scripts", "script_edges", "script_events", "links", "forks", "label_keys.npz"}
     assert {path.name for path in (tmp_path / "model").iterdir()} == {
         path.name for path in exported.iterdir()
     } - of_stories

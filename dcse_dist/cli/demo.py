@@ -28,7 +28,7 @@ from dcse_dist.runtime.store.record import record_to_continue
 from dcse_dist.runtime.store.schemas import SIDES
 
 SHOWN = 4
-BUILT_IN, _SEED = "builtin:fiction", "he knocked at the door"
+BUILT_IN, _SEED = "builtin:general", "he knocked at the door"
 _QUESTION = "he was arrested"
 
 
@@ -50,7 +50,7 @@ def main(arguments: Namespace) -> None:
         print(f"  kept:  {printable(row['x_event'])} -> {printable(row['y_event'])}\n")
     print_aucs(folder)
     print(f"The tables and report.html are in {folder.location}")
-    print("\n3. Rules and scripts take more text. This one is from the built-in model of 355 novels\n")
+    print("\n3. Rules and scripts take more text. This one is from the built-in model of novels and film plots\n")
     print(f'$ dcse script {BUILT_IN} "{_SEED}"', flush=True)
     course = script(Folder.at(BUILT_IN), None, _SEED, where={}, actor=None, examples=0, log=progress.log)
     print("\n".join(step_lines(course.steps.to_pylist())))

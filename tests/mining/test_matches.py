@@ -32,6 +32,6 @@ def test_an_event_has_one_label_with_the_word_that_matters(finished):
     for row in run.table("event_types").to_pylist():
         labels[verbs.pop(row["event_id"])].append(row["event"])
     assert not verbs
-    plain = {"mount": {"X mount horse", "X mount throne"}, "fall": {"X fall ill"}}
+    plain = {"mount": {"X mount horse", "X mount throne"}, "die": {"X die"}, "fall": {"X fall ill"}}
     for verb, wanted in plain.items():
         assert sum(label in wanted for label in labels[verb]) > 0.9 * len(labels[verb])

@@ -70,4 +70,5 @@ def test_the_parallel_chain_is_wrong_without_the_fields_noise(kernel):
 @pytest.mark.parametrize("kernel", ["cosine", pytest.param("gaussian", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("chain", SWEEPS)
 def test_a_chain_is_wrong_without_the_hastings_factor(chain, kernel):
-    assert distance(kernel, chain, SWEEPS[chain] // 2, propose=without_hastings) > FAR
+    sweeps = SWEEPS[chain] // 2 if kernel == "cosine" else 2 * SWEEPS[chain]
+    assert distance(kernel, chain, sweeps, propose=without_hastings) > FAR

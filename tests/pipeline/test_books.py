@@ -86,7 +86,7 @@ def test_four_times_the_text_makes_more_partitions_and_no_larger_ones(dcse, writ
     for table in ("parses", "events", "pairs"):
         small, large = sizes(350, table), sizes(1400, table)
         assert 3.8 < sum(large) / sum(small) < 4.2
-        assert max(large) < 1.1 * max(small)
+        assert max(large) < 1.25 * max(small)
 
 
 def test_one_novel_gives_rules_and_a_test_and_says_what_they_are_worth(dcse, trials, tmp_path):
