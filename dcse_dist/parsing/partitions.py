@@ -59,7 +59,7 @@ class ParseTask:
             keeps_chains = source.resolver == coreference.REVISION or self.options.coreference == "neural"
             stored |= {doc_id: (trees, keeps_chains) for doc_id, trees in source.read(ids).items()}
         return [
-            (pa.Table.from_struct_array(given.values), has_coreference.as_py())
+            (_rows_of(given.values), has_coreference.as_py())
             if given.is_valid
             else stored.get(doc_id, (None, False))
             for doc_id, given, has_coreference in zip(
@@ -74,6 +74,11 @@ class ParseTask:
         if model and model_checksum(self.options) != model["checksum"]:
             raise DcseError("a worker that joined later has another parser model. Run `dcse fetch model` there.")
         return parse_counting_deaths(self.store.lease, name, documents, self.options)
+
+
+def _rows_of(structs: pa.StructArray) -> pa.Table:
+    """In pyarrow 20, `Table.from_struct_array` of a first slice gives the rows after it too."""
+    return pa.table(structs.flatten(), [field.name for field in structs.type])
 
 
 def model_checksum(options: ParserOptions) -> str:

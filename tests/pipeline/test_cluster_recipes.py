@@ -67,7 +67,7 @@ def test_a_recipe_runs_and_admits_nobody_else(launcher, trap, corpus, model, ref
     wait_until(trap.held, script)
     sockets = [one for process in script.family() for one in process.net_connections("inet") if one.status == "LISTEN"]
     assert {one.laddr.ip for one in sockets} == {"127.0.0.1"}
-    assert all(speaks_tls(one.laddr.port) or http_status(one.laddr.port) == 404 for one in sockets)
+    assert all(http_status(one.laddr.port) == 404 or speaks_tls(one.laddr.port) for one in sockets)
     assert not list(tmp_path.glob("shared-tmp/dask-scratch-space*"))
     trap.release()
     assert script.wait() == 0, script.log

@@ -134,7 +134,8 @@ def test_an_event_shows_all_of_its_rules(visit, trials):
     for left in reversed(range(page.locator(".more").count())):
         page.locator(".more a").first.click()
         expect(page.locator(".more")).to_have_count(left)
-    rules = dcse_dist.open_run(trials.run).rules(1000).to_pylist()
+    rules = dcse_dist.open_run(trials.run).table("rules").to_pylist()
+    rules = [rule for rule in rules if rule["strength"] > 0 or rule["background"]]
     own = {rule["rule_id"] for rule in rules if "sentence X" in (rule["x_event"], rule["y_event"])}
     assert set(re.findall(r"open=rule\+(\w+)", page.inner_html("#view"))) == own
     assert len(own) > 2

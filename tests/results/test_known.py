@@ -17,7 +17,7 @@ is arrested, falls ill, opens a door, dies, weeps, goes to bed, fall ill, did no
 
 @pytest.fixture(scope="module")
 def models():
-    return Models(Folder.at("builtin:fiction"), None, print)
+    return Models(Folder.at("builtin:general"), None, print)
 
 
 def test_without_the_parser_an_event_is_read_as_the_parser_reads_it(models):

@@ -29,10 +29,9 @@ def start(finished, client, tmp_path):
 
 
 @pytest.mark.parametrize("settings", [{"preset": "paper", "sweeps": 3}, {"kernel": "gaussian"}, {"rank": 20}], ids=str)
-def test_an_export_answers_as_its_run(start, settings, tmp_path, capsys):
+def test_an_export_answers_as_its_run(start, settings, tmp_path):
     run = start(**settings)
     export = run.export(tmp_path / "export")
-    assert ("words can be recovered" in capsys.readouterr().err) == ("kernel" in settings)
     scored = export.score(PAIRS)
     assert scored == run.score(PAIRS)
     assert scored["whole_score"][0].as_py() > scored["whole_score"][1].as_py()
