@@ -59,9 +59,7 @@ class ParseTask:
             keeps_chains = source.resolver == coreference.REVISION or self.options.coreference == "neural"
             stored |= {doc_id: (trees, keeps_chains) for doc_id, trees in source.read(ids).items()}
         return [
-            (_rows_of(given.values), has_coreference.as_py())
-            if given.is_valid
-            else stored.get(doc_id, (None, False))
+            (_rows_of(given.values), has_coreference.as_py()) if given.is_valid else stored.get(doc_id, (None, False))
             for doc_id, given, has_coreference in zip(
                 records["doc_id"].to_pylist(), records["sentences"], records["has_coreference"], strict=True
             )

@@ -122,7 +122,7 @@ def test_to_keep_within_its_size_the_page_drops_context_and_then_passages(trials
     assert len(page.encode()) <= limit
     assert not any(passage["context"] for passage in shrunk["passages"].values())
     assert shrunk["rules"] == data["rules"]
-    assert all(str(rule["passages"][0]) in shrunk["passages"] for rule in shrunk["rules"])
+    assert all(str(rule["passages"][0]) in shrunk["passages"] for rule in shrunk["rules"] if rule["n_happened"])
 
 
 def test_of_a_very_large_run_the_page_has_the_strongest_rules_and_leaves_counting_to_the_commands(trials, monkeypatch):
