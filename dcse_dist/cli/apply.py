@@ -19,4 +19,5 @@ def main(arguments: Namespace) -> None:
     run_job(prepared, progress, arguments.overwrite)
     counts = load_record(prepared.folder).stages[APPLY].counts
     print(", ".join(f"{counts.get(name, 0):,} {name}" for name in ("events", "matches of rules", "matches of scripts")))
-    print(f"Files in {prepared.folder.location}\n  {' '.join(prepared.stages[-1].results)}")
+    written = filter(prepared.folder.exists, prepared.stages[-1].results)
+    print(f"Files in {prepared.folder.location}\n  {' '.join(written)}")
