@@ -54,7 +54,10 @@ def test_a_finished_run_opens_whole_and_is_not_written_to(old, dcse):
         assert all(table[new].null_count == len(table) for new in {*table.column_names} - {*stored.column_names})
     assert run.metrics == json.loads((old / "finished/metrics.json").read_text())
     for folder in (run, open_run(old / "export")):
-        assert {"X bake loaf", "X cook supper"} <= set(folder.rules()["y_event"].to_pylist())
+        assert {"X bake loaf", "X cook supper"} <= set(folder.table("rules")["y_event"].to_pylist())
+        attested = folder.rules().to_pylist()
+        assert "X bake loaf" in {rule["y_event"] for rule in attested}
+        assert all(rule["q_value"] <= 0.05 for rule in attested)
     assert "report    finished" in dcse("status", old / "finished")
     assert " not finished" in dcse("status", old / "unfinished")
     assert stamps(old) == before
@@ -82,8 +85,10 @@ def assert_scores(old, folder, stored):
     for column in ("x_event", "y_event"):  # today's events also keep the words that a verb needs
         for now, then in zip(scored[column].to_pylist(), expected[column].to_pylist(), strict=True):
             assert set(then.split()) <= set(now.split())
-    for column in ("score", "whole_score", "percentile"):
+    for column in ("score", "whole_score"):
         assert scored[column].to_pylist() == pytest.approx(expected[column].to_pylist(), rel=1e-4)
+    # Many pairs tie in so small a corpus, and rounding decides on which side of a tie a score falls.
+    assert scored["percentile"].to_pylist() == pytest.approx(expected["percentile"].to_pylist(), abs=1)
     assert run.query("he bought flour")["y_event"][0].as_py() == "X bake loaf"
 
 
