@@ -18,7 +18,7 @@ def test_the_demo_shows_its_own_extractions_runs_again_and_spares_another_run(tm
     first = demo(tmp_path)
     assert first.returncode == 0, first.stderr
     assert first.stdout.index("X have trouble") < first.stdout.index("kept:") < first.stdout.index("AUC on")
-    assert "X knock at door" in first.stdout.partition("AUC on")[2]
+    assert "X knocks at door" in first.stdout.partition("AUC on")[2]
     assert "[arrested]" in first.stdout.partition("What follows: X is arrested")[2]
     assert first.stdout.splitlines()[-1].split()[:2] == ["dcse", "run"]
     shown = [line.partition("kept:")[2].strip() for line in first.stdout.splitlines() if "kept:" in line]
