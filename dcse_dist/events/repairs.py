@@ -98,7 +98,8 @@ def _mend_conjunct(syntax: Syntax, verb: int) -> None:
         in_the_past = syntax.xpos[head] in ("VBD", "VBN", "VBG") and not _follows_infinitive(syntax, verb)
         if in_the_past or (syntax.upos[head] == "NOUN" and syntax.child(head, "cop") is None):
             syntax.upos[verb] = "NOUN"
-            if syntax.heads[partner] != verb and len(syntax.children[verb]) == 1:
+            below = syntax.children[verb]
+            if len(below) == 1 and below != [partner] and not syntax.children[below[0]]:  # else it could be a cycle
                 syntax.attach(verb, partner, "conj")
 
 

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from spacy.vocab import Vocab
 
 from dcse_dist.corpus.document import Document, Sentence
 from dcse_dist.errors import DcseError
+from dcse_dist.events.finding import read_sentence
 from dcse_dist.parsing.editing import EditableTree
 from dcse_dist.parsing.fast_spacy import model
 from dcse_dist.parsing.fast_spacy.encoder import EMBEDDED, Encoder
@@ -117,22 +119,33 @@ def test_known_slips_are_mended(parse, text, word, tag, label, head):
     assert tree.words[tree.heads[place]] == head
 
 
-def test_repairs_leave_a_tree_of_any_tree():
+@pytest.mark.parametrize(
+    ("labels", "tags"),
+    [
+        (
+            "acl relcl advcl ccomp conj cc nsubj dobj agent xcomp aux compound amod prep pobj punct mark",
+            "NNS NN NNP PRP VB VBD VBN VBZ VBG TO ,",
+        ),
+        ("conj cc ccomp", "NN VBD VB"),  # so few that the repairs of conjuncts meet every shape
+    ],
+)
+def test_repairs_leave_a_tree_of_any_tree(labels, tags):
     rng = random.Random(0)
     words = "in order to , and he said used lit . returns who by".split()  # noqa: SIM905
-    labels = "acl relcl advcl ccomp conj cc nsubj dobj agent xcomp aux compound amod prep pobj punct mark".split()  # noqa: SIM905
-    tags = ["NNS", "NN", "NNP", "PRP", "VB", "VBD", "VBN", "VBZ", "VBG", "TO", ","]
     for _ in range(3000):
         size = rng.randint(1, 8)
         order, heads = rng.sample(range(size), size), [-1] * size
         for place in range(1, size):
             heads[order[place]] = rng.choice(order[:place])
         own = rng.choices(words, k=size) if rng.random() < 0.8 else words[:size]
-        deprels = [rng.choice(labels) if head >= 0 else "ROOT" for head in heads]
-        tree = mended(Sentence(own, own, [""] * size, rng.choices(tags, k=size), heads, deprels, [-1] * size, []))
+        deprels = [rng.choice(labels.split()) if head >= 0 else "ROOT" for head in heads]
+        penn = rng.choices(tags.split(), k=size)
+        tree = mended(Sentence(own, own, [""] * size, penn, heads, deprels, [-1] * size, [True] * size))
         assert len(EditableTree(tree).top_down()) == size
         assert [head < 0 for head in tree.heads] == [label == "root" for label in tree.deprels]
         assert tree.heads.count(-1) == 1
+        syntax = read_sentence(tree, english=True, whole=False).syntax
+        assert len(EditableTree(replace(tree, heads=syntax.heads)).top_down()) == size
 
 
 def test_the_model_loads_where_the_cache_cannot_be_written(nlp, monkeypatch, tmp_path):

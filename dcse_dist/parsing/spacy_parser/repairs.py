@@ -166,7 +166,8 @@ def _lost_subject(tree: EditableTree, verb: int) -> bool:
     """In "he was at school and her mother returned", the last verb's subject was joined to the noun before it."""
     if tree.tags[verb] != "VERB" or _has(tree, verb, "cc", *_SUBJECTS) or not _is_finite(tree, verb):
         return False
-    for noun in takewhile(lambda word: tree.tags[word] in _NOUNS, _before(tree, verb)):
+    above = _ancestors(tree, verb)  # to hang one of these on the verb would make a cycle
+    for noun in takewhile(lambda word: tree.tags[word] in _NOUNS and word not in above, _before(tree, verb)):
         link = tree.child(noun, "cc")
         if tree.labels[noun] == "conj" and link is not None and not _has(tree, noun, "case", "cop"):
             tree.attach(noun, verb, "nsubj:pass" if _has(tree, verb, "aux:pass") else "nsubj")
