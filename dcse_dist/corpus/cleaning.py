@@ -1,6 +1,7 @@
 """One spelling for text however it was saved: plain quotes and dashes, NFC, a line a paragraph."""
 
 import html
+import io
 import re
 import unicodedata
 from collections import Counter
@@ -20,11 +21,12 @@ _PLAIN = str.maketrans(
         **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
         **dict.fromkeys("\u2014\u2015", "--"),
         **dict.fromkeys("\v\f", "\n"),
+        **dict.fromkeys("`‘’", "'"),
+        **dict.fromkeys("“”", '"'),
         "\u2026": "...",
-        "`": "'",
     }
 )
-_UNUSUAL = re.compile(r"[^\t\n -~]")
+_UNUSUAL = re.compile(r"[^\t\n -~‘’“”\u2013\u2014\u2026]")  # what `_PLAIN` alone may not put right
 _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 # Lower case only: newswire writes ticker symbols as <B> and <EM>.
 _BLOCK_TAG = re.compile(r"</?(?:p|div|li|ul|ol|h[1-6]|blockquote)(?: [^<>]{0,300})?>|<br ?/?>")
@@ -69,8 +71,8 @@ def clean_text(text: str, counts: Counter[str] | None = None) -> str:
 
 def how_cleaned(counts: Mapping[str, int]) -> list[str]:
     """For a summary, from the read stage's `counts`."""
-    found = [f"{count:,} {name}" for name, count in sorted(counts.items()) if name.endswith((" removed", " joined"))]
-    return [f"The text was cleaned: {', '.join(found)}."] if found else []
+    found = [f"{name}: {count:,}" for name, count in sorted(counts.items()) if name.endswith((" removed", " joined"))]
+    return [f"The text was cleaned ({'; '.join(found)})."] if found else []
 
 
 def clean_paragraph(text: str) -> str:
@@ -88,9 +90,10 @@ def _clean_characters(text: str) -> str:
     if _UNUSUAL.search(text):
         import ftfy  # only now: a query seldom needs it
 
-        text = ftfy.fix_text(text, ftfy.TextFixerConfig(unescape_html=False, explain=False))
-        text = without_long_s(_SOFT_BREAK.sub("", text))
-    text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", text.replace("``", '"').translate(_PLAIN)))
+        config, lines = ftfy.TextFixerConfig(unescape_html=False, explain=False), io.StringIO(text, newline="\n")
+        text = "".join(ftfy.fix_text(line, config) if _UNUSUAL.search(line) else line for line in lines)
+        text = _SOFT_BREAK.sub("", text)
+    text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", without_long_s(text.replace("``", '"').translate(_PLAIN))))
     # Three marks in a row close an inner quotation, then the outer one.
     text = _EMPHASIS.sub(r"\2", text).replace("'''", "'\"").replace("''", '"')
     return unicodedata.normalize("NFC", text)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dcse_dist.runtime.store.ids import scramble
 
-_BLOCK = 2**18  # values held at a time, to bound memory on a novel
+_BLOCK = 2**16  # values at a time, which stay in the processor's cache
 
 
 def hash_words(words: Sequence[str]) -> np.ndarray:

@@ -51,7 +51,7 @@ def test_a_file_that_cannot_be_read_stops_the_run_unless_that_is_allowed(run, tm
     arguments = (inputs, "-o", tmp_path / "run", "--until", "read")
     printed = run(*arguments, status=2)
     assert "b.parquet" in printed and "--skip-unreadable" in printed
-    assert "1 footnote marks removed" in run(*arguments, "--skip-unreadable")
+    assert "footnote marks removed: 1" in run(*arguments, "--skip-unreadable")
     assert column(tmp_path / "run/documents", "text") == ["He did not run."]
 
 

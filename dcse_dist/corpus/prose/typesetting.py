@@ -17,6 +17,8 @@ _GLUED = re.compile(
     r"""(?<![\w@#/.=-])([A-Za-z][a-z]++)(?:(?<=[a-z]{3})(?=\d++(?:\s++(?!\d|th\b)|[.,;](?:\s|$)|$))"""
     r"""|([,;]["')]?)(?=\d++\s+[a-z"])|([.!?]["')]?|["')])(?=\d++(?:\s+["'A-Z]|\s*$)))\d{1,3}(?!\d)"""
 )
+# Quick looks, which spare most texts the two searches above.
+_MAY_HAVE_MARK, _MAY_BE_GLUED = re.compile(r"[\[⁰¹²³⁴-⁹†‡]"), re.compile(r"""\d(?<=[a-z,;.!?"')]\d)""")
 _NUMBERED = re.compile(  # words that a number of their own follows
     "the|and|nos?|pp|vol|fig|ch|chap|art|sec|para|pt|ver|rule|page|level|type|step|part|user|web|base|win|top|channel|formula"
     "|room|gate|route|line|group|phase|stage|grade|class|model|unit|table|item|test|file|version|python|windows"
@@ -49,7 +51,9 @@ def joined_words(text: str) -> tuple[str, int]:
 
 def without_note_marks(text: str) -> tuple[str, int]:
     """The text, and how many marks went."""
-    text, removed = _MARK.subn("", text)
+    text, removed = _MARK.subn("", text) if _MAY_HAVE_MARK.search(text) else (text, 0)
+    if not _MAY_BE_GLUED.search(text):
+        return text, removed
     uses = Counter(glued[0] for glued in _GLUED.finditer(text))
 
     def drop(glued: re.Match[str]) -> str:
