@@ -19,7 +19,7 @@ LAYERS = [
     "parsing",
     "corpus",
     "runtime",
-    "settings checks",
+    "settings checks significance",
     "errors version",
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}

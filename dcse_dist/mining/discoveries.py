@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from dcse_dist.mining.chance import LEVELS, P_VALUES, STEPS, order_q_values, q_values, sign_test
-from dcse_dist.mining.rules import MIN_DOCUMENTS, MOST_Q
+from dcse_dist.mining.rules import MIN_DOCUMENTS
 from dcse_dist.mining.votes import FACTS, REST, Totals, counts_of, events_of
+from dcse_dist.significance import MOST_Q
 
 Counts = Mapping[str, np.ndarray]  # as `counts_of` gives them
 _SUGGESTS = 0.02  # the p-value at which the pairs that are no facts put a cell among the few likely ones

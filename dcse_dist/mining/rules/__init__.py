@@ -1,7 +1,6 @@
 """Rules: DCSE says how much detail an event has, and the corpus which two go together. `mining` runs the steps."""
 
 MIN_DOCUMENTS = 3
-MOST_Q = 0.05
 SEQUENCE, EITHER_ORDER, RESTATEMENT = "sequence", "either order", "restatement"
 HOLDS, LACKS, REVERSES = "holds", "lacks", "reverses"  # what a corpus does with a rule of the background
 STRONGEST_FIRST = [

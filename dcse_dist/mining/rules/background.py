@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from dcse_dist.mining.chance import binomial_tail, q_among, q_values
 from dcse_dist.mining.discoveries import Counts, Order, listed_flukes, p_values
-from dcse_dist.mining.rules import HOLDS, LACKS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, REVERSES, SEQUENCE
+from dcse_dist.mining.rules import HOLDS, LACKS, MIN_DOCUMENTS, RESTATEMENT, REVERSES, SEQUENCE
 from dcse_dist.mining.rules.strongest import strongest_rules
 from dcse_dist.mining.rules.subtrees import events_in, read_subtrees
 from dcse_dist.mining.votes import Totals
 from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.schemas import RULES, SUBTREES
+from dcse_dist.significance import MOST_Q
 
 _COLUMNS = ["x_event", "y_event", "kind", "lift_low"]
 

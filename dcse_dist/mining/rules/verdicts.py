@@ -12,7 +12,7 @@ from dcse_dist.events.phrases import phrases
 from dcse_dist.events.syntax import OBJECT
 from dcse_dist.mining.chance import binomial_tail, false_shares, sign_test
 from dcse_dist.mining.discoveries import Counts, Order, discover, figures
-from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, MIN_DOCUMENTS, MOST_Q, RESTATEMENT, SEQUENCE, WORDS
+from dcse_dist.mining.rules import EITHER_ORDER, HOLDS, MIN_DOCUMENTS, RESTATEMENT, SEQUENCE, WORDS
 from dcse_dist.mining.rules.background import background_verdicts
 from dcse_dist.mining.rules.containment import find, text_keys
 from dcse_dist.mining.rules.evidence import rule_ids
@@ -20,6 +20,7 @@ from dcse_dist.mining.rules.families import Meaning, family_heads, meanings
 from dcse_dist.mining.rules.proposals import Catalogue
 from dcse_dist.mining.votes import Totals, cells_of, counts_of, events_of
 from dcse_dist.runtime.store.schemas import RULES, SIDES
+from dcse_dist.significance import MOST_Q
 
 _BARE, _TYPE, _OTHER = range(3)  # classes of subtrees, whose rules are judged apart
 _DISCOUNTS = {SEQUENCE: 1.0, EITHER_ORDER: 0.7, RESTATEMENT: 0.4}

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dcse_dist.mining.chance import binomial_tail, q_among
-from dcse_dist.mining.rules import MOST_Q
 from dcse_dist.mining.scripts.links import Links
 from dcse_dist.mining.scripts.repertoire import MOST_EVENTS
 from dcse_dist.mining.scripts.timelines import Timelines
 from dcse_dist.model.features.vocabulary import add_counts
 from dcse_dist.runtime.store.schemas import FORKS
+from dcse_dist.significance import MOST_Q
 
 _MOST_SEQUELS = 12  # of an event: its commonest
 _ANY = -1  # in place of a sequel

@@ -13,13 +13,14 @@ from scipy.special import gammaincinv
 from dcse_dist.events.english.stopwords import CONTENTLESS, STATES, VIEWING
 from dcse_dist.events.syntax import OBJECT
 from dcse_dist.mining.discoveries import Order, discover, p_values
-from dcse_dist.mining.rules import MIN_DOCUMENTS, MOST_Q
+from dcse_dist.mining.rules import MIN_DOCUMENTS
 from dcse_dist.mining.rules.families import Meaning, meanings
 from dcse_dist.mining.votes import Totals, counts_of, events_of
 from dcse_dist.runtime.store.folder import Folder, parquet_bytes
 from dcse_dist.runtime.store.migrations import current_links
 from dcse_dist.runtime.store.schemas import FORKS, LINKS, SCRIPT_EVENTS
 from dcse_dist.runtime.store.tables import require_table
+from dcse_dist.significance import MOST_Q
 
 MOST_LINKS = 150_000
 _DOUBT, _UNORDERED = 0.1, 0.6

@@ -81,7 +81,8 @@ def contrasts(
     """A `contrast` among each choice of the facet's values, all from one count."""
     items: dict[_Item, int] = {}
     parts = (_moments(tally, items, len(facet.values)) for tally in _tallies(folder, files, facet, selection, items))
-    whole, listed = reduce(Moments.added, parts), list(items)
+    (whole, common), everything = reduce(Moments.added, parts).of_common_items(), list(items)
+    listed = [everything[place] for place in common.tolist()]
     moments = [Moments(*(sums[list(map(facet.values.index, values))] for sums in whole)) for values in choices]
     findings = list(map(typical, moments))
     shown = list({listed[item] for found in findings for item in found.items.tolist()})

@@ -10,7 +10,9 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.special import betainc
 
-FEWEST_GROUPS, MOST_Q = 3, 0.05
+from dcse_dist.significance import MOST_Q, benjamini_hochberg
+
+FEWEST_GROUPS = 3
 _PRIOR_SHARE = 0.1  # the prior is the whole corpus, at this share of its weight
 
 
@@ -40,6 +42,12 @@ class Moments(NamedTuple):
         for own, other in zip(self, later, strict=True):
             own.resize(other.shape)
         return Moments(*(own + other for own, other in zip(self, later, strict=True)))
+
+    def of_common_items(self) -> tuple["Moments", np.ndarray]:
+        """Without those that too few groups have to be typical of anything, which are most; and the others' places."""
+        items = np.flatnonzero(self.groups.sum(axis=0) >= FEWEST_GROUPS)
+        by_item = {name: sums for name, sums in self._asdict().items() if not name.startswith("size")}
+        return self._replace(**{name: sums[:, items].sorted_indices() for name, sums in by_item.items()}), items
 
 
 class Typical(NamedTuple):
@@ -95,11 +103,5 @@ def _q_values(p: np.ndarray, value: np.ndarray, items: int, values: int) -> np.n
 
     Among all alone, the true findings of other values would let through a list of flukes for one that has none.
     """
-    from scipy.stats import false_discovery_control  # slow to load, and most commands compare nothing
-
-    def among(some: np.ndarray, tests: int) -> np.ndarray:
-        """As if the tests that are not listed had a p of 1."""
-        return np.atleast_1d(false_discovery_control(np.minimum(some * tests / len(some), 1)))
-
-    within = [among(own, items) for own in np.split(p, np.flatnonzero(np.diff(value)) + 1)]
-    return np.asarray(np.maximum(among(p, items * values), np.concatenate(within)))
+    within = [benjamini_hochberg(own, items) for own in np.split(p, np.flatnonzero(np.diff(value)) + 1)]
+    return np.asarray(np.maximum(benjamini_hochberg(p, items * values), np.concatenate(within)))

@@ -20,6 +20,7 @@ from dcse_dist.runtime.store.folder import Folder
 from dcse_dist.runtime.store.ids import fingerprint
 from dcse_dist.runtime.store.recipes import Recipe
 from dcse_dist.runtime.store.schemas import LINKS, RULES, SUBTREES
+from dcse_dist.significance import MOST_Q, benjamini_hochberg
 
 FORMAT_VERSION = 3
 
@@ -40,7 +41,6 @@ _TABLES_OF_2 = {
     "apply": ("events", "event_types", "actors", "pairs", "matches", "script_matches"),
 }
 _FILE_OF_2 = re.compile(r"(([0-9a-f]{16}(x\d+)?|train|test)-)?\d{5}(-\d{6}-[0-9a-f]{12})?\.parquet")
-_MOST_Q = 0.05
 _OF_CAPPED = ("word_cost", "start", "sampler", "beta_per_pair")  # they mean something else, or nothing, without it
 
 
@@ -142,10 +142,10 @@ def current_rules(folder: Folder, name: str) -> pa.Table | None:
         expected = rules["n_documents"].to_numpy() / np.exp(rules["pmi"].to_numpy())
         ways = len(rules["x_event"].unique()) * len(rules["y_event"].unique())
         q = _q_values(scipy.special.gammainc(rules["n_wordings"].to_numpy(), expected), strengths > 0, ways)
-    attested = (strengths > 0) & (q <= _MOST_Q)
+    attested = (strengths > 0) & (q <= MOST_Q)
     support, against = (rules[column].fill_null(0).to_numpy() for column in ("support", "n_reversed"))
     order_q = _order_q(support, against, attested)
-    untested = pc.and_(pc.equal(rules["kind"], "sequence"), order_q > _MOST_Q)
+    untested = pc.and_(pc.equal(rules["kind"], "sequence"), order_q > MOST_Q)
     mended = {"strength": strengths * attested, "q_value": q, "order_q": order_q}
     mended["kind"] = pc.if_else(untested, "either order", rules["kind"])
     return pa.table({name: mended.get(name, rules[name]) for name in RULES.names}, RULES)
@@ -157,7 +157,7 @@ def current_links(links: pa.Table, events: int) -> pa.Table:
         return links
     support, lift, forward, backward = (links[name].to_numpy() for name in ("support", "lift", "forward", "backward"))
     q = _q_values(scipy.special.gammainc(support, support / lift), support >= 3, events * (events - 1) // 2)
-    columns = {"n_happened": pa.nulls(len(q)), "q_value": q, "order_q": _order_q(forward, backward, q <= _MOST_Q)}
+    columns = {"n_happened": pa.nulls(len(q)), "q_value": q, "order_q": _order_q(forward, backward, q <= MOST_Q)}
     return pa.table({name: links[name] for name in links.column_names} | columns).cast(LINKS)
 
 
@@ -167,10 +167,9 @@ def _order_q(forward: np.ndarray, backward: np.ndarray, tested: np.ndarray) -> n
 
 
 def _q_values(p: np.ndarray, tested: np.ndarray, tests: int) -> np.ndarray:
-    """Benjamini and Hochberg's, where the `tested` are the best of so many `tests`."""
-    rows, q = np.flatnonzero(tested)[np.argsort(p[tested])], np.ones(len(p))
-    q[rows] = np.minimum.accumulate((p[rows] * tests / np.arange(1, len(rows) + 1))[::-1])[::-1]
-    return np.minimum(q, 1)
+    q = np.ones(len(p))
+    q[tested] = benjamini_hochberg(p[tested], tests)
+    return q
 
 
 def unstored_subtrees(events: Sequence[str], stop_words: Collection[str]) -> pa.Table:
