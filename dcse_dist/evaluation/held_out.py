@@ -1,6 +1,7 @@
 """The tests on held-out documents: negatives, order and cloze. The test set is bounded, so it is gathered."""
 
 from functools import partial
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,21 +45,24 @@ def evaluate(model: Model, vectors: Vectors, layout: Layout, seed: int, executor
     positives = pairs.filter(pc.equal(pairs["kind"], "positive"))
     tables = [pairs, order.both_ways(positives), *(questions.pairs() if questions else ())]
     scored, both_ways, *choices = score_by_all(model, vectors, tables, layout, executor)
-    metrics = _against_negatives(pairs, scored, seed) | {"order": order.measure(positives, by_method(both_ways), seed)}
+    metrics = _against_negatives(pairs, scored, seed, executor)
+    metrics["order"] = order.measure(positives, by_method(both_ways), seed)
     if questions:
         metrics["cloze"] = questions.measure(by_method(pa.concat_tables(choices)), seed)
     return HeldOutResults(pairs, scored, metrics)
 
 
-def _against_negatives(pairs: pa.Table, scored: pa.Table, seed: int) -> dict[str, Any]:
+def _against_negatives(pairs: pa.Table, scored: pa.Table, seed: int, executor: Executor) -> dict[str, Any]:
     kinds, groups = pairs["kind"].to_numpy(), from_hex(pairs["group_id"])
     positive = kinds == "positive"
     aucs, differences = dict.fromkeys(NEGATIVES), dict.fromkeys(NEGATIVES)
-    for kind in NEGATIVES:
-        if (kinds == kind).any():
-            rows = positive | (kinds == kind)
-            scores = {method: values[rows] for method, values in by_method(scored).items()}
-            aucs[kind], differences[kind] = bootstrap(scores, positive[rows], groups[rows], "dcse", seed)
+    tasks = {}
+    for kind in (kind for kind in NEGATIVES if (kinds == kind).any()):
+        rows = positive | (kinds == kind)
+        scores = {method: values[rows] for method, values in by_method(scored).items()}
+        tasks[kind] = partial(bootstrap, scores, positive[rows], groups[rows], "dcse", seed)
+    for kind, found in zip(tasks, executor.map("intervals", call, list(tasks.values())), strict=True):
+        aucs[kind], differences[kind] = found
     kept, in_all = (
         sum(scored[f"{side}_words_{name}"].to_numpy()[positive].sum() for side in SIDES) for name in ("kept", "in_all")
     )

@@ -14,7 +14,7 @@ from dcse_dist.evaluation.splits import Layout, Selection
 from dcse_dist.events.columns import with_links
 from dcse_dist.model.features.kernel import unit_rows
 from dcse_dist.model.features.vectors import Vectors
-from dcse_dist.model.features.vocabulary import Vocabulary, build_forests
+from dcse_dist.model.features.vocabulary import TREE_COLUMNS, Vocabulary, build_forests
 from dcse_dist.model.fitted import Model
 from dcse_dist.model.items import kind_of
 from dcse_dist.model.scorer import EVENT_COLUMNS, score_pairs
@@ -34,12 +34,13 @@ def score_by_all(
     The baselines that count verbs are null for items that have none. `cosine` is centred on each table.
     """
     names = [*EVENT_COLUMNS, *(f"{side}_{name}" for side in SIDES for name in with_links(tables[0], ["verb"]))]
-    pairs = pa.concat_tables(table.select(names) for table in tables)
+    pairs = pa.concat_tables(table.select(names) for table in tables).combine_chunks()
     vocabulary, rows = model.vocabulary(pairs, vectors), np.arange(len(pairs))
     blocks = [pairs.take(rows[start : start + _TASK_PAIRS]) for start in rows[::_TASK_PAIRS]]
     scored = pa.concat_tables(executor.map("test-time DCSE", partial(_score, model, vocabulary), blocks))
     methods = {"dcse": scored["score"], "dcse_kept": scored["kept_score"], "whole_phsic": scored["whole_score"]}
-    methods["cosine"] = np.concatenate([cosines(table, vocabulary) for table in tables])
+    trees = [table.select([name for name in names if name in TREE_COLUMNS]) for table in tables]
+    methods["cosine"] = np.concatenate(executor.map("cosines", partial(cosines, vocabulary=vocabulary), trees))
     if kind_of(model.settings.items).is_text:
         methods |= _verb_baselines(layout, pairs, vectors, executor)
     columns = {method: methods.get(method, pa.nulls(len(pairs), pa.float64())) for method in METHODS}

@@ -2,10 +2,11 @@
 
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from dcse_dist.runtime.store.schemas import SIDES
 
 Arrays = Mapping[str, np.ndarray]
 Loader = Callable[[], Mapping[str, Any]]  # gives what was kept, in any task
+_MakeBatch = Callable[[Sequence[Any]], Iterable[Arrays]]
 FINAL_MASKS = "subtree"  # the name under which each shard's last ones are kept
 SWEEPS_KEPT = 3  # those of two checkpoints, and the one under way
 _CHECKPOINTS, _MASKS = "work/chain", "work/masks"
@@ -62,11 +64,18 @@ class Workspace:
         self, name: str, uses: Mapping[str, Any], make: Callable[[Item], Arrays], items: Sequence[Item]
     ) -> list[Loader]:
         """Keep some arrays for each item, which tasks make."""
+        return self.keep_batches(name, uses, partial(map, make), [[item] for item in items])
+
+    def keep_batches(
+        self, name: str, uses: Mapping[str, Any], make: _MakeBatch, batches: Sequence[Sequence[Any]]
+    ) -> list[Loader]:
+        """The same, where a task makes those of several items at once."""
         # By the files' checksums too: a shared partition that was made again may differ from the lost one.
         recipe = self._using(uses).of(self._recipe.inputs, [receipt.files for receipt in self.receipts[:1]])
-        tasks = [(_numbered(name, number), item) for number, item in enumerate(items)]
-        self.receipts += self._executor.gather(f"{name}s", partial(_keep, self._store, recipe, make), tasks)
-        return [kept(self._store.folder, name, number) for number in range(len(items))]
+        *firsts, count = accumulate(map(len, batches), initial=0)
+        tasks = list(zip(firsts, batches, strict=True))
+        self.receipts += self._executor.gather(f"{name}s", partial(_keep, self._store, recipe, name, make), tasks)
+        return [kept(self._store.folder, name, number) for number in range(count)]
 
     def mask_store(self, start: str, seed: int) -> "MaskStore":
         return MaskStore(self._store.lease, self._chain, start, seed)
@@ -166,11 +175,14 @@ class MaskStore:
         return f"{_masks_folder(self.chain, sweep)}/{SIDES[side]}-{shard:05}.npz"
 
 
-def _keep(store: Store, recipe: Recipe, make: Callable[[Item], Arrays], task: tuple[str, Item]) -> Receipt:
-    name, item = task
-    return store.ensure(
-        f"fit/{name}", recipe, lambda output: output.write(f"work/fit/{name}.npz", arrays_bytes(make(item)))
-    )
+def _keep(store: Store, recipe: Recipe, name: str, make: _MakeBatch, task: tuple[int, Sequence[Any]]) -> Receipt:
+    first, batch = task
+
+    def write(output: Output) -> None:
+        for number, arrays in enumerate(make(batch), first):
+            output.write(f"work/fit/{_numbered(name, number)}.npz", arrays_bytes(arrays))
+
+    return store.ensure(f"fit/{_numbered(name, first)}", recipe, write)
 
 
 @dataclass(frozen=True)

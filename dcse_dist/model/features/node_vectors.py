@@ -114,8 +114,10 @@ class Nodes(NamedTuple):
 
     def features(self, table: np.ndarray) -> np.ndarray:
         """From the word `table` (V, k), a float32 row for each of `words`."""
-        found = np.zeros((len(self.words), table.shape[1]), np.float32)
-        found[self.words >= 0] = table[self.words[self.words >= 0]]
+        if not len(table):
+            return np.zeros((len(self.words), table.shape[1]), np.float32)
+        found = table.take(self.words, axis=0).astype(np.float32, copy=False)
+        found[self.words < 0] = 0
         return found
 
     def table(self, features: np.ndarray, parameters: Parameters) -> np.ndarray:

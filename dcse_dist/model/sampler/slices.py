@@ -4,10 +4,10 @@ A batch's pairs are each other's mismatches. A shard is a stretch of the corpus,
 author or topic. So a slice takes its pairs from several shards that lie far apart.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -27,14 +27,21 @@ from dcse_dist.runtime.store.ids import from_hex, mix
 
 SLICE_PAIRS, MOST_SLICES = 6_250, 16_384  # a sweep has 16 steps, so a step has a task for each 100,000 pairs
 _ENOUGH_SLICES, _SMALLEST_SLICE = 32, 1024  # a sweep of few slices has few steps
-_MIXED_SHARDS, _COUNTED_SHARDS = 8, 64
+_MIXED_SHARDS, _COUNTED_SHARDS, _SLICES_A_TASK = 8, 64, 16
 _NEAR = 16  # rows between a pair and its mismatch from the same document: too many for them to share an event
 _DEVELOPMENT_PAIRS, _LEAST_DEVELOPMENT_PAIRS = 16_384, 50
 _WORDS_AT_ONCE = 8192
 
-_GroupedTrees = tuple[
-    ContentTrees, np.ndarray, np.ndarray
-]  # some pairs, their groups, and whether a cue gave their order
+# Some pairs, their groups, and whether a cue gave their order.
+_GroupedTrees = tuple[ContentTrees, np.ndarray, np.ndarray]
+
+
+class _Part(NamedTuple):
+    """The same one of so many `parts` of each of some shards. Part None is the development pairs."""
+
+    sources: Sequence[Loader]
+    number: int | None
+    parts: int
 
 
 @dataclass(frozen=True)
@@ -58,17 +65,16 @@ def prepare(training: Training, inherited: LearntRows | None) -> tuple[list[Slic
     found, stride = survey(), -(-len(sources) // _MIXED_SHARDS)
     wanted = max(min(_ENOUGH_SLICES, training.size // _SMALLEST_SLICE), -(-training.size // SLICE_PAIRS))
     cuts = -(-min(wanted, MOST_SLICES) // len(sources))
-    tasks: list[tuple[Sequence[Loader], int | None, int]] = [
-        (mixed, number, cuts * len(mixed))
-        for mixed in (sources[first::stride] for first in range(stride))
-        for number in range(cuts * len(mixed))
-    ]
+    batches = []
+    for mixed in (sources[first::stride] for first in range(stride)):
+        parts = [_Part(mixed, number, cuts * len(mixed)) for number in range(cuts * len(mixed))]
+        batches += [parts[first : first + _SLICES_A_TASK] for first in range(0, len(parts), _SLICES_A_TASK)]
     if share := float(found["development_share"]):
-        tasks.append(([workspace.share("development", {}, partial(_development, training, share, sources))], None, 1))
+        development = workspace.share("development", {}, partial(_development, training, share, sources))
+        batches.append([_Part([development], None, 1)])
     uses = settings.named(*Weighting._fields, "batch_pairs", "near_mismatches", "order_weight", "cue_weight")
-    slices = [
-        Slice(arrays, survey) for arrays in workspace.keep_each("slice", uses, partial(_deal, settings, survey), tasks)
-    ]
+    dealt = workspace.keep_batches("slice", uses, partial(_deal, settings, survey), batches)
+    slices = [Slice(arrays, survey) for arrays in dealt]
     return (slices[:-1], slices[-1], found) if share else (slices, None, found)
 
 
@@ -138,13 +144,12 @@ def _features(training: Training) -> Arrays:
 def _development(training: Training, share: float, sources: Sequence[Loader]) -> Arrays:
     """As `_trees`, of all shards' development pairs."""
     take = partial(_take, training.settings.seed, share, None, 1)
-    trees, groups, cued = training.workspace.reduce(take, sources, _join)
+    trees, groups, cued = training.workspace.reduce(lambda source: take(source()), sources, _join)
     return dict(trees.arrays(), groups=groups, cued=cued)
 
 
-def _take(seed: int, share: float, number: int | None, count: int, source: Loader) -> _GroupedTrees:
-    """One of `count` parts of a shard. Part None is the development pairs."""
-    arrays = source()
+def _take(seed: int, share: float, number: int | None, count: int, arrays: Arrays) -> _GroupedTrees:
+    """A `_Part` of one shard."""
     held_out = _for_development(arrays["groups"], seed, share)
     chosen = np.flatnonzero(held_out) if number is None else np.array_split(np.flatnonzero(~held_out), count)[number]
     return ContentTrees.read(arrays).take(chosen), arrays["groups"][chosen], arrays["cued"][chosen]
@@ -155,16 +160,18 @@ def _join(*taken: _GroupedTrees) -> _GroupedTrees:
     return ContentTrees.join(trees), np.concatenate(groups), np.concatenate(cued)
 
 
-def _deal(settings: FitSettings, survey: Loader, task: tuple[Sequence[Loader], int | None, int]) -> Arrays:
-    """The slice that has the same part of each of some shards."""
-    (sources, number, count), found = task, survey()
-    take = partial(_take, settings.seed, float(found["development_share"]), number, count)
-    trees, groups, cued = _join(*map(take, sources))
-    nodes = Nodes.of(trees, LearntRows(found["keys"], found["rarity"]), Weighting(**settings.named(*Weighting._fields)))
-    rng = np.random.default_rng([settings.seed, 2**35, number or 0])
-    orders = settings.order_weight * np.where(cued, settings.cue_weight, 1.0)
-    orders *= settings.items != "log"  # its pairs go both ways, and the attributes would give the first side away
-    return nodes._asdict() | {"batches": draw_batches(groups, settings, rng), "orders": orders}
+def _deal(settings: FitSettings, survey: Loader, parts: Sequence[_Part]) -> Iterator[Arrays]:
+    """A slice for each part. They are all of the same shards, which are read once."""
+    found, shards = survey(), [source() for source in parts[0].sources]
+    rows, weighting = LearntRows(found["keys"], found["rarity"]), Weighting(**settings.named(*Weighting._fields))
+    for _, number, count in parts:
+        take = partial(_take, settings.seed, float(found["development_share"]), number, count)
+        trees, groups, cued = _join(*map(take, shards))
+        batches = draw_batches(groups, settings, np.random.default_rng([settings.seed, 2**35, number or 0]))
+        orders = settings.order_weight * np.where(cued, settings.cue_weight, 1.0)
+        # A log's pairs go both ways, and the attributes would give the first side away.
+        orders *= not kind_of(settings.items).is_log
+        yield Nodes.of(trees, rows, weighting)._asdict() | {"batches": batches, "orders": orders}
 
 
 def draw_batches(groups: np.ndarray, settings: FitSettings, rng: np.random.Generator) -> np.ndarray:

@@ -61,14 +61,15 @@ def _moments(rows: int, share: Slice) -> Sums:
     blocks = np.zeros((words, 2, features.shape[1] + 1), np.float32)
     for block, part in enumerate((slice(roots), slice(roots, words))):
         blocks[part, block, :-1], blocks[part, block, -1] = features[part], 1
-    x, y, spread = terms[:pairs, :words], terms[pairs:, :words], blocks.reshape(words, 2 * blocks.shape[2])
+    trees = terms[:, :words]
+    means = trees @ blocks.reshape(words, 2 * blocks.shape[2])
     places = np.concatenate([np.full(words, rows), nodes.rows])[nodes.terms]
     in_root = np.repeat(nodes.parents < 0, np.diff(nodes.term_offsets))
     return {
         "pairs": pairs,
-        "cross": nodes.by_block(features, x.T @ (y @ spread)).astype(np.float64),
-        "square": nodes.by_block(features, x.T @ (x @ spread) + y.T @ (y @ spread)).astype(np.float64),
-        "total": nodes.by_block(features, (x.sum(axis=0) + y.sum(axis=0))[:, None]).astype(np.float64),
+        "cross": nodes.by_block(features, trees[:pairs].T @ means[pairs:]).astype(np.float64),
+        "square": nodes.by_block(features, trees.T @ means).astype(np.float64),
+        "total": nodes.by_block(features, trees.sum(axis=0)[:, None]).astype(np.float64),
         "row_sums": np.stack([np.bincount(places, terms.data * own, rows + 1) for own in (in_root, ~in_root)]),
         "row_squares": np.bincount(places, terms.data**2, rows + 1),
     }
@@ -95,7 +96,7 @@ def origin(training: Training, survey: Arrays, signs: np.ndarray, model: "Model 
     chosen = np.argsort(-training.counts, kind="stable")[:_CARRIED_WORDS]
     vocabulary = Vocabulary.look_up(training.words.take(chosen), training.vectors, ())
     ours, shares = survey["features"][chosen].astype(float), training.counts[chosen] / training.counts[chosen].sum()
-    inverse = np.linalg.solve(ours.T @ ours + _CARRYING_RIDGE * np.eye(ours.shape[1]), ours.T)
+    inverse = np.linalg.inv(ours.T @ ours + _CARRYING_RIDGE * np.eye(ours.shape[1])) @ ours.T
     centred = vocabulary.vectors - shares @ vocabulary.vectors
     variances, directions = (values[..., -_TOPICS:] for values in np.linalg.eigh(centred.T * shares @ centred))
     topics = (inverse @ (centred @ directions) / np.sqrt(max(variances.sum(), 1e-12))).astype(np.float32)

@@ -85,7 +85,7 @@ STAGE = Stage(
         *(field.name for field in fields(FitSettings) if field.name in OPTIONS),
         *("prior", "split", "split_seed", "train_pairs", "test_pairs", "test_share"),
     ),
-    revisions={"fit": 9},
+    revisions={"fit": 10},
     function=_run,
     headline="training pairs",
     models=_models,
