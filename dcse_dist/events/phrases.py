@@ -14,7 +14,7 @@ _PLURAL = words("and people police they")
 
 def phrases(subtrees: pa.Table) -> list[str]:
     """A phrase for each row of a table with `verb`, `slot`, `labels` and `parents`, such as `subtrees/`."""
-    return [phrase(**row) for row in subtrees.select(["verb", "slot", "labels", "parents"]).to_pylist()]
+    return list(map(phrase, *(subtrees[name].to_pylist() for name in ("verb", "slot", "labels", "parents"))))
 
 
 def phrase(verb: str, slot: str, labels: Sequence[str], parents: Sequence[int]) -> str:

@@ -54,8 +54,11 @@ def kept_nodes(event: Mapping[str, Any], label: str) -> list[int]:
     words, parents, labels = set(label.split()) - {"X"}, event["parents"], event["labels"]
 
     def is_kept(node: int) -> bool:
-        is_named = not words.isdisjoint(labels[node].split()) if event["verb"] else labels[node] in label
-        return parents[node] < 0 or (is_named and is_kept(parents[node]))
+        while parents[node] >= 0:
+            if words.isdisjoint(labels[node].split()) if event["verb"] else labels[node] not in label:
+                return False
+            node = parents[node]
+        return True
 
     return list(filter(is_kept, range(len(parents))))
 

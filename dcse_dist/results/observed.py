@@ -15,7 +15,7 @@ from dcse_dist.events.english.stopwords import STATES
 from dcse_dist.events.english.verbs import REPORTING
 from dcse_dist.mining.rules.families import Meaning, meaning_of
 from dcse_dist.results.evidence.examples import Example, best
-from dcse_dist.results.labelled import cut_down, labelled_events, phrase_of
+from dcse_dist.results.labelled import HEAD, cut_down, labelled_events, phrase_of
 from dcse_dist.results.near import Tally, tally
 from dcse_dist.results.selection import Selection
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
@@ -85,10 +85,10 @@ class Observations:
         In a small corpus most counts are 1 or 2, so the `models` help to rank them. So does an event's being foreseen.
         """
         counts, labels = self._counts[preceding], self.counted.labels
-        events = counts["event"].combine_chunks().dictionary_encode()
-        trees = labels.take(pc.index_in(events.dictionary, labels["event"].combine_chunks())).to_pylist()
-        meanings, owners, others = list(map(meaning_of, trees)), counts["asked"].to_numpy(), events.indices.to_numpy()
-        asked, chosen = self.asked.to_pylist(), []
+        owners, others = counts["asked"].to_numpy(), pc.index_in(counts["event"], labels["event"].combine_chunks())
+        asked, heads = self.asked.to_pylist(), labels.select(["event", *HEAD, "labels"])
+        named, others = np.unique(others, return_inverse=True)
+        meanings, chosen = list(map(meaning_of, heads.take(named).to_pylist())), []
         for number in numbers:
             own, places = [meaning_of(asked[number])], range(*np.searchsorted(owners, [number, number + 1]))
             news = (place for place in places if is_news(meanings[others[place]], own))
@@ -96,15 +96,18 @@ class Observations:
         found = np.concatenate([np.zeros(0, int), *chosen])
         weights = counts["support" if any(row["verb"] for row in asked) else "count"].to_numpy()
         merits = np.log(weights * (1 + counts["foreseeing"].to_numpy()))
-        cut = pa.Table.from_pylist([cut_down(tree, tree["event"]) for tree in trees], labels.schema)
+        ranked, numbered = np.unique(others[found], return_inverse=True)
+        trees = {
+            other: cut_down(tree, tree["event"])
+            for other, tree in zip(ranked.tolist(), labels.take(named[ranked]).to_pylist(), strict=True)
+        }
+        cut, pairs = pa.Table.from_pylist([*trees.values()], labels.schema), np.stack([owners[found], numbered])
         for model in models() if len(found) else ():
-            merits[found] += _MODEL_WEIGHT * model.odds_at(
-                self.asked, cut, np.stack([owners, others])[:, found], preceding
-            )
-        columns = {name: counts[name].to_pylist() for name in counts.column_names if name != "asked"}
+            merits[found] += _MODEL_WEIGHT * model.odds_at(self.asked, cut, pairs, preceding)
+        columns = {name: counts[name] for name in counts.column_names if name != "asked"}
 
         def row(place: int) -> Row:
-            tree, cells = trees[others[place]], {name: column[place] for name, column in columns.items()}
+            tree, cells = trees[others[place]], {name: column[place].as_py() for name, column in columns.items()}
             return cells | {"meaning": meanings[others[place]], "phrase": phrase_of(tree, tree["event"])}
 
         return [distinct(map(row, own[np.argsort(-merits[own], kind="stable")])) for own in chosen]

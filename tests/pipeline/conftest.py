@@ -71,6 +71,12 @@ def plan_alone(monkeypatch):
     monkeypatch.setattr("dcse_dist.cli.dry_run.estimate", lambda *_: None)
 
 
+@pytest.fixture(autouse=True)
+def brief_page(monkeypatch):
+    """The page's ready answers are a third of a small run. tests/results has those."""
+    monkeypatch.setattr("dcse_dist.results.report.events.MOST_ANSWERED", 5)
+
+
 @pytest.fixture
 def trap(tmp_path):
     return Trap(tmp_path / "trap")

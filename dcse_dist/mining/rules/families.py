@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -84,10 +85,15 @@ def meaning_of(row: Mapping[str, Any]) -> Meaning:
     """The details of an event with a verb are its other words. Those of a set or a user's tree are its whole labels."""
     if not row["verb"]:
         return Meaning("", "", row["slot"], row["negated"], frozenset(row["labels"]) - {""})
-    words = frozenset(row["event"].split(WORDS)) - PLACEHOLDERS - {row["verb"]}
-    phrases = [phrase for phrase in _PHRASES.get(row["verb"], ()) if phrase[0] <= words]
-    rest, sense = max(phrases, key=lambda phrase: len(phrase[0]), default=(frozenset(), row["verb"]))
-    return Meaning(sense, row["verb"], row["slot"], row["negated"], words - rest)
+    return _meaning(row["event"], row["verb"], row["slot"], row["negated"])
+
+
+@lru_cache(maxsize=2**17)
+def _meaning(event: str, verb: str, slot: str, negated: bool) -> Meaning:
+    words = frozenset(event.split(WORDS)) - PLACEHOLDERS - {verb}
+    phrases = [phrase for phrase in _PHRASES.get(verb, ()) if phrase[0] <= words]
+    rest, sense = max(phrases, key=lambda phrase: len(phrase[0]), default=(frozenset(), verb))
+    return Meaning(sense, verb, slot, negated, words - rest)
 
 
 def family_heads(rules: Sequence[tuple[Meaning, Meaning]], founders: int) -> list[int]:

@@ -25,7 +25,7 @@ _ROOM, _WIDE_ROOM = 120, 500  # characters that stay on each side of a mark
 _GAP = "…"
 
 Place = tuple[str, int]  # a document and a sentence
-Marking = tuple[str, int, frozenset[int]]  # those, and the words to mark
+Marking = tuple[str, int, tuple[int, ...]]  # those, and the words to mark
 
 
 class Passage(NamedTuple):
@@ -74,8 +74,8 @@ def passages_of(
 def _markings(example: Example, with_neighbours: bool) -> list[Marking]:
     reach = range(-with_neighbours, with_neighbours + 1)
     numbers = sorted({max(spot.sentence + step, 0) for spot in example.spots for step in reach})
-    kept = (frozenset(n for spot in example.spots if spot.sentence == number for n in spot.kept) for number in numbers)
-    return [(example.doc_id, number, own) for number, own in zip(numbers, kept, strict=True)]
+    kept = (sorted(n for spot in example.spots if spot.sentence == number for n in spot.kept) for number in numbers)
+    return [(example.doc_id, number, tuple(own)) for number, own in zip(numbers, kept, strict=True)]
 
 
 def _marked(read: Callable, marked: Callable, wanted: set[Marking], files: Sequence[str]) -> dict[Marking, list[str]]:

@@ -117,7 +117,7 @@ def language_of(folder: Folder, events: Sequence[Row]) -> Row:
             forms[row["words"]].update([word for word in row["labels"].split() if word not in ("x", "not")][:1])
     words = {word for event in events for word in event["event"].lower().split()}
     return {
-        "forms": {form: own for form in sorted(forms) if form and (own := sorted(forms[form] & words - {form}))},
+        "forms": {form: own for form in sorted(forms) if form and (own := sorted((forms[form] & words) - {form}))},
         "undergone": undergone,
         "unwritten": sorted({*UNWRITTEN, "x", "do", "does", "been"}),
     }
