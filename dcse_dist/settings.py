@@ -12,7 +12,8 @@ from dcse_dist.errors import InputError
 STAGES = ("read", "parse", "pair", "fit", "evaluate", "report")  # the modules of dcse_dist.pipeline.stages, in order
 APPLY = "apply"  # the stage that follows parse in `dcse apply`
 
-ITEMS = ("sentences", "sets", "trees", "sequences", "graphs", "log")  # the modules of dcse_dist.model.items
+LOG = "log"
+ITEMS = ("sentences", "sets", "trees", "sequences", "graphs", LOG)  # the modules of dcse_dist.model.items
 IDENTITY = "identity"  # in place of vectors: each label is like itself only
 
 NO_BACKGROUND = "none"
@@ -112,6 +113,10 @@ class Settings:
     test_share: float | None = _setting(None, "test", float, "hold out this share of the groups, whatever the size of the corpus", -1)  # noqa: E501
     # fmt: on
 
+    @property
+    def is_log(self) -> bool:
+        return self.items == LOG
+
     def values(self, names: Iterable[str]) -> dict[str, Any]:
         """As JSON holds them."""
         values = {name: getattr(self, name) for name in names}
@@ -138,7 +143,7 @@ def resolve(chosen: Mapping[str, Any]) -> Settings:
     settings = Settings(**PRESETS[values.get("preset", "default")] | values)
     if settings.items != "sentences" and "vectors" not in values:
         settings = replace(settings, vectors=IDENTITY)
-    if (is_log := settings.items == "log") and "max_gap" not in values:
+    if (is_log := settings.is_log) and "max_gap" not in values:
         settings = replace(settings, max_gap=0)
     conflicts = {
         **{
@@ -146,7 +151,7 @@ def resolve(chosen: Mapping[str, Any]) -> Settings:
             for name in (_NOT_OF_LOGS if is_log else _OF_LOGS)
         },
         f"--items {settings.items} needs --pair-columns LEFT,RIGHT": (
-            settings.items not in ("sentences", "log") and not settings.pair_columns
+            settings.items not in ("sentences", LOG) and not settings.pair_columns
         ),
         **{
             f"--{name.replace('_', '-')} has no effect under --objective {settings.objective}: it needs {needed}": (

@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from dcse_dist.cli.arguments import chosen_settings
+from dcse_dist.cli.summary import print_files
 from dcse_dist.pipeline.apply import prepare_to_apply
 from dcse_dist.pipeline.job import Job
 from dcse_dist.pipeline.run import run_job
@@ -19,5 +20,4 @@ def main(arguments: Namespace) -> None:
     run_job(prepared, progress, arguments.overwrite)
     counts = load_record(prepared.folder).stages[APPLY].counts
     print(", ".join(f"{counts.get(name, 0):,} {name}" for name in ("events", "matches of rules", "matches of scripts")))
-    written = filter(prepared.folder.exists, prepared.stages[-1].results)
-    print(f"Files in {prepared.folder.location}\n  {' '.join(written)}")
+    print_files(prepared.folder, prepared.stages[-1].results)

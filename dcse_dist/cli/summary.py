@@ -2,6 +2,7 @@
 
 import shlex
 import textwrap
+from collections.abc import Iterable
 
 from dcse_dist.cli.terminal import printable
 from dcse_dist.corpus.cleaning import how_cleaned
@@ -28,12 +29,14 @@ def print_summary(folder: Folder) -> None:
         print(textwrap.fill(" ".join(said), 100), end="\n\n")
     if record.is_finished("pair") and (unit := unit_of_evidence(record.stages["pair"].counts)):
         print(textwrap.fill(" ".join(unit), 100), end="\n\n")
-    print(f"Files in {folder.location}")
-    results = (name for stage in all_stages() if record.is_finished(stage.name) for name in stage.results)
-    print("  " + " ".join(name for name in results if folder.exists(name)))
+    print_files(folder, (name for stage in all_stages() if record.is_finished(stage.name) for name in stage.results))
     if record.is_finished("report"):
         event = '"he fell ill"' if record.settings.get("items", "sentences") == "sentences" else "EVENT"
         print(f"Open report.html, or ask: dcse query {shlex.quote(folder.location)} {event}")
+
+
+def print_files(folder: Folder, names: Iterable[str]) -> None:
+    print(f"Files in {folder.location}\n  {' '.join(filter(folder.exists, names))}")
 
 
 def print_rules(folder: Folder, top: int = 15) -> None:
@@ -60,4 +63,4 @@ def print_aucs(folder: Folder) -> None:
         for method in metrics["auc"][kinds[0]]:
             cells = ("{value:.3f} ({low:.3f}-{high:.3f})".format(**metrics["auc"][kind][method]) for kind in kinds)
             print(f"  {method:<13}" + "    ".join(cells))
-    print("\n".join([*verdicts(metrics, load_record(folder).settings.get("items") == "log"), ""]))
+    print("\n".join([*verdicts(metrics, load_record(folder).is_log), ""]))

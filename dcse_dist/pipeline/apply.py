@@ -18,7 +18,7 @@ from dcse_dist.settings import OPTIONS
 
 def prepare_to_apply(source: Folder, vectors: str | None, job: Job, log: Callable[[str], None]) -> Prepared:
     """The new documents' events are found as the model's own were, by default with the same parser."""
-    recorded = finished_record(source, "report").settings
+    recorded = (record := finished_record(source, "report")).settings
     if recorded["pair_columns"]:
         raise InputError("this model was fitted on ready-made pairs. `dcse score` takes new ones.")
     if job.output and source.holds(Folder.at(job.output).location):
@@ -29,7 +29,7 @@ def prepare_to_apply(source: Folder, vectors: str | None, job: Job, log: Callabl
     merges = knowledge.merges.table.to_pylist()
     identity = {"name": "saved model", "checksum": fingerprint(saved.model.checksum, content, knowledge.steps, merges)}
     inherited = [name for name, option in OPTIONS.items() if option.group == "events" or name in parse.STAGE.settings]
-    attributes = source.read_table(ATTRIBUTES_FILE) if recorded.get("items") == "log" else None
+    attributes = source.read_table(ATTRIBUTES_FILE) if record.is_log else None
     inherited += ["items", "case_column", "activity_column", "time_column"] * (attributes is not None)
     job = replace(job, chosen={name: recorded.get(name) for name in inherited} | {**job.chosen})
     return prepare(job, [read.STAGE, parse.STAGE, apply.stage_of(saved, knowledge, identity, attributes)])

@@ -60,7 +60,7 @@ def estimate(prepared: Prepared, steps: list[StagePlan]) -> Estimate | None:
     settings, wanted = prepared.settings, prepared.wanted(steps)
     if not any(step.has_work for step in wanted):
         return None
-    if settings.items == "log":
+    if settings.is_log:
         raise InputError("it is made for text, not for a log")
     found = sample_inputs(prepared.files, read_options(settings))
     if not found["documents"]:

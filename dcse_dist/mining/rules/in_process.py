@@ -10,10 +10,9 @@ from dcse_dist.mining.rules import support
 from dcse_dist.mining.rules.mining import ANY_PAIRS, mine
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps
-from dcse_dist.runtime.store.claims import CLAIMS
 from dcse_dist.runtime.store.folder import Folder, grouped_parquet_bytes
 from dcse_dist.runtime.store.partitions import Store
-from dcse_dist.runtime.store.record import RunRecord
+from dcse_dist.runtime.store.record import RunRecord, StageRecord
 
 
 def mined(parts: Iterable[tuple[pa.Table, pa.Table]], kind: Kind, **given: Any) -> Folder:
@@ -24,7 +23,7 @@ def mined(parts: Iterable[tuple[pa.Table, pa.Table]], kind: Kind, **given: Any) 
     """
     store, size = Store.in_memory(), 0
     files: list[str] = []
-    RunRecord().save(store.folder)
+    RunRecord(stages={"report": StageRecord({})}).save(store.folder)
     for number, (pairs, events) in enumerate(parts):
         for field in (field for field in ANY_PAIRS if field.name not in pairs.column_names):
             pairs = pairs.append_column(field, pa.nulls(len(pairs), field.type))
@@ -34,5 +33,4 @@ def mined(parts: Iterable[tuple[pa.Table, pa.Table]], kind: Kind, **given: Any) 
             store.folder.write(name, content)
         files, size = [*files, *made], size + len(pairs)
     mine(store.folder, files, size, kind, Steps(store, "report"), **given)
-    store.folder.remove(CLAIMS)  # which would hide the tables of a stage that no record lists
     return store.folder

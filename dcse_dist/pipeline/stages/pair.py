@@ -26,7 +26,7 @@ _OTHER_LANGUAGES = (
 
 
 def _run(context: StageContext) -> Outcome:
-    if context.settings.items == "log":
+    if context.settings.is_log:
         return pair_cases(context, "pair/", "events", None)
     outcome = pair_documents(context, "pair/", "events")
     if not outcome.counts.get("pairs"):

@@ -38,7 +38,7 @@ def _models(settings: Settings, inputs: Mapping[str, Outcome] | None, log: Log) 
 
 
 def _run(context: StageContext) -> Outcome:
-    if context.settings.items == "log":
+    if context.settings.is_log:
         return Outcome.of([])
     options = ParserOptions(**context.recipe.settings)
     if model := context.recipe.models.get(PARSER_MODEL):

@@ -45,7 +45,7 @@ def revisions_to_adopt(donor: RunRecord, settings: Settings) -> Mapping[str, int
 
 
 def _run(context: StageContext) -> Outcome:
-    if context.settings.items == "log":
+    if context.settings.is_log:
         return read_log(context)
     store = context.store
     scans = _scan_files(context)

@@ -1,6 +1,5 @@
 """The report stage: rules, event types, matches and scripts, mined on the workers, and report.html."""
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -15,6 +14,7 @@ from dcse_dist.mining.scripts import mining as scripts
 from dcse_dist.mining.shares import shares
 from dcse_dist.model.items import kind_of
 from dcse_dist.pipeline.stages.stage import Log, Outcome, Stage, StageContext
+from dcse_dist.results.files.provenance import shared_settings
 from dcse_dist.results.merges import read_merges
 from dcse_dist.results.reading import finished_record
 from dcse_dist.results.report.page import render_report
@@ -41,21 +41,15 @@ def _merges(settings: Settings) -> dict[str, str]:
     return read_merges(settings.merge) if settings.merge else {}
 
 
-def _models(settings: Settings, _inputs: Mapping[str, Outcome] | None = None, _log: Log = print) -> dict[str, Identity]:
+def _models(settings: Settings, _inputs: Mapping[str, Outcome] | None, _log: Log) -> dict[str, Identity]:
     """Both count by their content, not by their paths."""
-    given = {
-        "background": (settings.background, _background(settings).rules.to_pylist()),
-        "merges": (settings.merge, _merges(settings)),
-    }
+    names = shared_settings(settings.values(("background", "merge"))).values()
+    contents = {"background": _background(settings).rules.to_pylist(), "merges": _merges(settings)}
     return {
-        name: {"name": _base(path), "checksum": fingerprint(content)}
-        for name, (path, content) in given.items()
-        if path and content
+        role: {"name": name, "checksum": fingerprint(content)}
+        for name, (role, content) in zip(names, contents.items(), strict=True)
+        if content
     }
-
-
-def _early(settings: Settings, _log: Log) -> None:
-    _models(settings)  # rather than find a wrong path after the parse
 
 
 def _run(context: StageContext) -> Outcome:
@@ -87,15 +81,10 @@ def _match(folder: Folder, separator: str, runs: Sequence[Sequence[str]], task: 
     return made
 
 
-def _base(path: str) -> str:
-    return os.path.basename(path.rstrip("/"))
-
-
 def _page(context: StageContext, mined: Outcome) -> Receipt:
     counts = {stage: outcome.counts for stage, outcome in context.inputs.items()} | {"report": mined.counts}
     settings = {name: value for one in context.inputs.values() for name, value in one.recipe.settings.items()}
-    paths = context.settings.values(("vectors", "prior", "background", "merge"))
-    settings |= {name: _base(path) for name, path in paths.items() if path}
+    settings = shared_settings(settings | context.settings.values(("vectors", "prior", "background", "merge")))
 
     def make(output: Output) -> None:
         output.write("report.html", render_report(context.store.folder, counts, context.executor))
@@ -116,5 +105,5 @@ STAGE = Stage(
     function=_run,
     headline="attested rules",
     models=_models,
-    early=_early,
+    early=lambda settings, log: _models(settings, None, log),  # rather than find a wrong path after the parse
 )

@@ -27,7 +27,7 @@ from dcse_dist.results.report.findings import Row, extractions_shown, rules_show
 from dcse_dist.results.report.trust import trust, unit_of
 from dcse_dist.runtime.executor.executor import IN_PROCESS, Executor
 from dcse_dist.runtime.store.folder import Folder
-from dcse_dist.runtime.store.record import load_record
+from dcse_dist.runtime.store.record import RunRecord, load_record
 from dcse_dist.runtime.store.schemas import SIDES
 from dcse_dist.settings import IDENTITY
 
@@ -42,11 +42,12 @@ _SCRIPTS = "elements address wording evidence search rules event scripts compare
 
 def render_report(folder: Folder, counts: Mapping[str, Mapping[str, int]], executor: Executor = IN_PROCESS) -> bytes:
     """`counts` has each stage's. They are given, since run.json does not have the report stage's yet."""
-    settings, facts = load_record(folder).settings, provenance(folder)
+    record, facts = load_record(folder), provenance(folder)
+    settings, is_of_log = record.settings, record.is_log
     del facts["run"]  # a folder may be renamed
-    nouns = _NOUNS_OF_A_LOG if (is_of_log := settings["items"] == "log") else _NOUNS
+    nouns = _NOUNS_OF_A_LOG if is_of_log else _NOUNS
     unit, n_units, meaning = unit_of(settings, counts, nouns["document"])
-    data = _findings(folder, settings, counts["pair"].get("events", 0), executor)
+    data = _findings(folder, record, counts["pair"].get("events", 0), executor)
     data |= {"nouns": nouns | {"unit": unit}, "n_units": n_units, "n_rules": counts["report"].get("attested rules", 0)}
     data["provenance"] = "; ".join(map(": ".join, facts.items()))
     passages = passages_of(folder, [[example] for example in _numbered_examples(data)], executor, MOST_IN_CONTEXT)
@@ -66,8 +67,9 @@ def render_report(folder: Folder, counts: Mapping[str, Mapping[str, int]], execu
     return render(passages=_fitted([passage for (passage,) in passages], room)).encode()
 
 
-def _findings(folder: Folder, settings: Mapping[str, Any], n_events: int, executor: Executor) -> Row:
+def _findings(folder: Folder, record: RunRecord, n_events: int, executor: Executor) -> Row:
     """Each part is a task. Rules' passages may lie in any file, so all workers look for those."""
+    settings = record.settings
     is_text, stride = kind_of(settings["items"]).is_text, -(-n_events // MOST_EVENTS)
     has_actors = n_events > 0 and not settings["pair_columns"]
     jobs: dict[Any, Callable[[], Any]] = {}
@@ -83,9 +85,8 @@ def _findings(folder: Folder, settings: Mapping[str, Any], n_events: int, execut
     jobs |= {number: partial(comparison_shown, folder, number, stride) for number in keys}
     jobs |= {"scripts": partial(scripts_shown, folder), "extractions": partial(extractions_shown, folder)}
     done = dict(zip(jobs, executor.map("the page", partial(_done, jobs), list(jobs)), strict=True))
-    data = {name: done[name] for name in ("scripts", "extractions")} | {
-        "rules": rules_shown(folder, settings["items"] == "log", executor)
-    }
+    data = {name: done[name] for name in ("scripts", "extractions")}
+    data["rules"] = rules_shown(folder, record.is_log, executor)
     data["comparisons"] = [done[number] for number in keys if done[number]]
     named = {claim[f"{side}_event"] for claim in _claims(data) for side in SIDES if "x_event" in claim}
     data |= {name: done.get(name, []) for name in ("answers", "actors")} | {"has_actors": has_actors}

@@ -9,6 +9,7 @@ from dcse_dist.runtime.store.folder import DamagedError, Folder, json_bytes
 from dcse_dist.runtime.store.lease import LEASES
 from dcse_dist.runtime.store.migrations import FORMAT_VERSION, current_record
 from dcse_dist.runtime.store.recipes import Recipe
+from dcse_dist.settings import LOG
 
 RECORD = "run.json"
 PARSER_MODEL = "parser's model"  # its name in a recipe
@@ -43,6 +44,10 @@ class RunRecord:
     @property
     def is_export(self) -> bool:
         return self.is_finished("report") and "read" not in self.stages
+
+    @property
+    def is_log(self) -> bool:
+        return self.settings.get("items") == LOG
 
     def begin(self, stage: str, recipe: Recipe) -> None:
         self.stages[stage] = StageRecord(dict(recipe.settings), recipe=recipe)

@@ -60,7 +60,7 @@ def require_table(folder: Folder, name: str) -> None:
 def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) -> pa.Table:
     record = load_record(folder)
     tables = APPLIED_TABLES if APPLY in record.stages else TABLES
-    tables = of_logs(tables) if record.settings.get("items") == "log" else tables
+    tables = of_logs(tables) if record.is_log else tables
     if name not in tables:
         raise InputError(f"no table is named {name!r}; the tables are {', '.join(tables)}")
     schema = tables[name]
