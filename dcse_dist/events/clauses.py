@@ -4,7 +4,7 @@ from dcse_dist.events.english import cues
 from dcse_dist.events.syntax import SUBJECTS, Syntax
 
 PAST, PRESENT, MODAL = "past", "present", "modal"
-ACTUAL, GENERAL, POSSIBLE, QUESTION, COMMAND = STATUSES = ("actual", "general", "possible", "question", "command")
+ACTUAL, GENERAL, POSSIBLE, QUESTION, COMMAND = "actual", "general", "possible", "question", "command"
 
 _SUBJECTS = frozenset(SUBJECTS)
 _AUXILIARIES = frozenset({"aux", "aux:pass", "cop"})

@@ -11,7 +11,7 @@ from dcse_dist.mining.rules.mining import ANY_PAIRS, mine
 from dcse_dist.model.items.kind import Kind
 from dcse_dist.runtime.executor.steps import Steps
 from dcse_dist.runtime.store.folder import Folder, grouped_parquet_bytes
-from dcse_dist.runtime.store.partitions import Store
+from dcse_dist.runtime.store.partitions import Output, Store
 from dcse_dist.runtime.store.record import RunRecord, StageRecord
 
 
@@ -22,7 +22,7 @@ def mined(parts: Iterable[tuple[pa.Table, pa.Table]], kind: Kind, **given: Any) 
     `given` are the `background` and `merges` of `mine`.
     """
     store, size = Store.in_memory(), 0
-    files: list[str] = []
+    output = Output(store.lease, "report")
     RunRecord(stages={"report": StageRecord({})}).save(store.folder)
     for number, (pairs, events) in enumerate(parts):
         for field in (field for field in ANY_PAIRS if field.name not in pairs.column_names):
@@ -30,7 +30,7 @@ def mined(parts: Iterable[tuple[pa.Table, pa.Table]], kind: Kind, **given: Any) 
         made = extraction_files(f"{number:05}", "train", pairs, events)
         made[f"pairs/{number:05}.parquet"] = grouped_parquet_bytes([pairs.select(support.PAIR_COLUMNS)])
         for name, content in made.items():
-            store.folder.write(name, content)
-        files, size = [*files, *made], size + len(pairs)
-    mine(store.folder, files, size, kind, Steps(store, "report"), **given)
+            output.write(name, content)
+        size += len(pairs)
+    mine(store.folder, list(output.files), size, kind, Steps(store, "report"), **given)
     return store.folder

@@ -115,7 +115,7 @@ def _saying(
         and (mention.role == "object" or mention.preposition == reference.ADDRESSING)
     )
     end = start + len(sentence.words)
-    return [Saying(start + verb, start, end, sentence.paragraph, speaker, next(listeners, None))]
+    return [Saying(start + verb, end, sentence.paragraph, speaker, next(listeners, None))]
 
 
 def _count_votes(mentions: list[Mention]) -> None:

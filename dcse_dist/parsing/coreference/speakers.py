@@ -18,7 +18,6 @@ class Saying:
     """A verb of speech in the narration."""
 
     position: int
-    sentence_start: int
     sentence_end: int
     paragraph: int
     speaker: Mention
