@@ -116,8 +116,8 @@ def lay_out(folder: Folder, receipts: Sequence[Receipt], settings: Settings, exe
     found, test_pairs = held_out.sum() / sizes.sum(), settings.test_pairs
     if test_pairs is None and not share / _UNEVEN <= found <= share * _UNEVEN:
         log(
-            f"Warning: {found:.0%} of the pairs are held out, not {share:.0%}, because few groups hold most of them. "
-            "Try another --split-seed, or --split pair."
+            f"Warning: {100 * found:.3g}% of the pairs are held out, not {100 * share:.3g}%, because few groups hold "
+            "most of them. Try another --split-seed, a larger --test-share, or --split pair."
         )
     if test_pairs is None and settings.test_share and held_out.sum() > MOST_TEST_PAIRS:
         log(f"Of the {held_out.sum():,} held-out pairs, {MOST_TEST_PAIRS:,} are scored. --test-pairs changes that.")
