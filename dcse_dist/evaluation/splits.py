@@ -4,7 +4,7 @@ All of it follows from the data and the settings, never from the number of worke
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -106,7 +106,12 @@ def lay_out(folder: Folder, receipts: Sequence[Receipt], settings: Settings, exe
     files = [file for receipt in receipts for file in receipt.files if file.startswith("pairs/")]
     share, log = _share(settings, total_counts(receipts)["pairs"]), executor.progress.log
     split = Split("group_id" if settings.split == "document" else "pair_id", settings.split_seed, share)
-    sizes, held_out = np.array(executor.gather("split", partial(_count_pairs, folder, split), files), np.int64).T
+    sizes, held_out = _counts(folder, split, files, executor)
+    # The small share of a large corpus may miss every one of its books.
+    is_default = settings.test_share is None and settings.test_pairs is None
+    while is_default and split.share < TEST_SHARE and held_out.sum() < TEST_PAIRS / _UNEVEN:
+        split = replace(split, share=min(TEST_SHARE, _UNEVEN * split.share))
+        sizes, held_out = _counts(folder, split, files, executor)
     if sizes.sum() < 2:
         raise InputError("one pair is too few to learn from: give more text")
     if (sizes - held_out).sum() < 2:
@@ -149,8 +154,12 @@ def _share(settings: Settings, pairs: int) -> float:
     return max(share, min(0.5, 1.5 * settings.test_pairs / pairs)) if settings.test_pairs else 0.0
 
 
+def _counts(folder: Folder, split: Split, files: Sequence[str], executor: Executor) -> np.ndarray:
+    """Each file's pairs: a row for all of them, and one for those held out."""
+    return np.array(executor.gather("split", partial(_count_pairs, folder, split), files), np.int64).T
+
+
 def _count_pairs(folder: Folder, split: Split, file: str) -> tuple[int, int]:
-    """In all, and held out."""
     held_out = split.held_out(folder.read_table(file, [split.column]))
     return len(held_out), int(held_out.sum())
 
