@@ -70,8 +70,8 @@ def _started(*arguments: Any) -> Iterator[tuple[psutil.Process, str]]:
         process.join()
 
 
-def _sleep(item: int) -> int:
-    time.sleep(_SLEEP_SECONDS)
+def sleep(item: int, seconds: float = _SLEEP_SECONDS) -> int:
+    time.sleep(seconds)
     return item
 
 
@@ -86,7 +86,9 @@ def _row(name: str, workers: int, items: int, step: Callable[[range], object], s
     print(f"| {name} | {workers} | {items:,} | {cells} | {elapsed * workers / items / _SLEEP_SECONDS:.1f} |")
 
 
-def measure(workers: int) -> None:
+@contextmanager
+def light_cluster(workers: int) -> Iterator[tuple[Executor, psutil.Process]]:
+    """With the scheduler's process."""
     security = Security.temporary()
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -97,8 +99,13 @@ def measure(workers: int) -> None:
         (cluster := Cluster(client, 600, print)).wait_for_workers(workers)
         executor = Executor(cluster=cluster)
         executor.map(None, abs, range(2))  # the first tasks import the package
-        _row("map", workers, _PARTITIONS_A_WORKER * workers, partial(executor.map, None, _sleep), scheduler)
-        _row("sum", workers, _SHARDS_A_WORKER * workers, partial(executor.reduce, _sleep, add=add), scheduler)
+        yield executor, scheduler
+
+
+def measure(workers: int) -> None:
+    with light_cluster(workers) as (executor, scheduler):
+        _row("map", workers, _PARTITIONS_A_WORKER * workers, partial(executor.map, None, sleep), scheduler)
+        _row("sum", workers, _SHARDS_A_WORKER * workers, partial(executor.reduce, sleep, add=add), scheduler)
 
 
 def main() -> None:
