@@ -15,9 +15,9 @@ was wounded, was buried, was invited, was caught, was released, was sent to pris
 is arrested, falls ill, opens a door, dies, weeps, goes to bed, fall ill, did not sleep, began to weep, kissed her"""
 
 
-@pytest.fixture(scope="module")
-def models():
-    return Models(Folder.at("builtin:general"), None, print)
+@pytest.fixture(scope="module", params=["builtin:fiction", "builtin:general"])
+def models(request):
+    return Models(Folder.at(request.param), None, print)
 
 
 def test_without_the_parser_an_event_is_read_as_the_parser_reads_it(models):
