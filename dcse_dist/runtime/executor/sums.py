@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 Part = TypeVar("Part")
 
 _BRANCHES_A_THREAD = 4  # at least, so that few workers wait at the end of a sum
-_MOST_BRANCHES = 1024  # the scheduler would take longer over more than the workers save
+_MOST_BRANCHES = 256  # the scheduler would take longer over more than the workers save
 
 
 def add_up(function: Callable[[Item], Part], items: Sequence[Item], add: Callable[[Part, Part], Part]) -> Part:
