@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed.gigaword FOLDER
 
-FOLDER is what `benchmarks.speed.fiction` left. docs/sizing.md says what the model assumes.
+FOLDER is what `benchmarks.speed.fiction` left. docs/performance.md says what the model assumes.
 """
 
 import argparse
@@ -81,9 +81,10 @@ def replay(executor: Executor, step: Step, task_seconds: float) -> None:
     """With tasks that sleep for the step's mean time."""
     step, began = replace(step, longest=step.work / step.items), time.monotonic()
     task, items = partial(sleep, seconds=step.longest), range(step.items)
-    executor.reduce(task, items, add) if step.kind == "sum" else executor.map(
-        None, task, items, None, step.kind != "map"
-    )
+    if step.kind == "sum":
+        executor.reduce(task, items, add)
+    else:
+        executor.map(None, task, items, brief=step.kind == "gather")
     elapsed, (modelled, limit) = time.monotonic() - began, parallel_seconds(step, _LIGHT_WORKERS, task_seconds)
     print(f"| {step.name} | {step.items:,} | {modelled:.1f} s | {limit} | {elapsed / modelled:.2f} |", flush=True)
 
